@@ -1,0 +1,57 @@
+"""The kinds of component, and the hook through which a plugin offers each."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, NamedTuple
+
+import pluggy
+
+PROJECT = "autotelic"
+
+hookimpl = pluggy.HookimplMarker(PROJECT)
+"""Marks a plugin's function as one of autotelic's hooks."""
+
+
+@dataclass(frozen=True)
+class Component:
+    """What a hook yields: a name for configs, and what to build for it.
+
+    Args:
+        name: The name that users write.
+        target: A class, or "module:Class", which is imported only when used.
+            For a method it is an `autotelic.Method`.
+        requires: Optional modules that it needs, each with what pip must install to get it.
+    """
+
+    name: str
+    target: Callable[..., Any] | str | Any
+    _: KW_ONLY
+    requires: Mapping[str, str] = field(default_factory=dict)
+
+
+class Kind(NamedTuple):
+    """One kind of component."""
+
+    hook: str
+    interface: str
+    """The name of its protocol in `autotelic`."""
+    job: str
+
+
+KINDS = {
+    "environment": Kind("autotelic_environments", "Environment", "actions → outcomes"),
+    "partitioner": Kind("autotelic_partitioners", "Partitioner", "divide a space into regions"),
+    "interest": Kind("autotelic_interest_measures", "InterestMeasure", "score regions"),
+    "maturation": Kind(
+        "autotelic_maturation_schedules", "Schedule", "advance the clock that lifts limits"
+    ),
+    "inverse": Kind("autotelic_inverse_models", "InverseModel", "goals → actions"),
+    "forward": Kind("autotelic_forward_models", "ForwardModel", "actions → predicted outcomes"),
+    "selector": Kind("autotelic_goal_selectors", "Selector", "choose goals"),
+    "variation": Kind("autotelic_variations", "Variation", "choose what to try for a goal"),
+    "competence": Kind("autotelic_competences", "Competence", "say how well a goal was reached"),
+    "method": Kind("autotelic_methods", "Method", "name a choice of parts"),
+}
+
+PARTS = tuple(kind for kind in KINDS if kind not in ("environment", "method"))
+"""The kinds that make up an Explorer."""

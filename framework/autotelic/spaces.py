@@ -1,0 +1,151 @@
+"""Boxes of actions, outcomes and contexts, with the geometry that respects their periods."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from autotelic.arrays import Floats, read_only
+from autotelic.errors import InputError
+
+MAX_DIMENSIONS = 100_000
+
+
+class Box:
+    """A space with a lower and an upper bound in each dimension.
+
+    Args:
+        low: The lower bounds.
+        high: The upper bounds. Equal bounds lock a dimension.
+        names: A name for each dimension, used in files and figures.
+        period: For each dimension, 2π for a phase and None for the rest.
+    """
+
+    def __init__(
+        self,
+        low: ArrayLike,
+        high: ArrayLike,
+        names: Sequence[str] | None = None,
+        period: Sequence[float | None] | None = None,
+    ) -> None:
+        self.low, self.high = _bounds(low, high)
+        self.dim = len(self.low)
+        self.names = None if names is None else _names(names, self.dim)
+        self.period = (None,) * self.dim if period is None else _periods(period, self.dim)
+        self.width: Floats = read_only(self.high - self.low)
+        self.cycle: Floats = read_only(np.array([length or 0.0 for length in self.period]))
+        """The periods as an array, with 0 for a dimension that has none."""
+        self._periodic = any(self.period)
+        self._turns = np.divide(1, self.cycle, out=np.zeros(self.dim), where=self.cycle > 0)
+        self._scale = np.where(self.width > 0, self.width, 1.0)
+
+    @cached_property
+    def unit(self) -> "Box":
+        """This box rescaled to [0, 1], as components see it. A locked dimension is [0, 0]."""
+        period = [length or None for length in (self.cycle / self._scale).tolist()]
+        return Box(np.zeros(self.dim), self.width > 0, self.names, period)
+
+    def to_unit(self, points: Floats) -> Floats:
+        """Rescale points to the unit box, without clipping them."""
+        return (points - self.low) / self._scale
+
+    def from_unit(self, points: Floats) -> Floats:
+        """Rescale points of the unit box to this one. Rounding never takes them outside it."""
+        return np.minimum(self.low + points * self.width, self.high)
+
+    def sample(self, rng: np.random.Generator, n: int) -> Floats:
+        """Draw n points uniformly: (n, dim)."""
+        return self.from_unit(rng.random((n, self.dim)))
+
+    def difference(self, a: Floats, b: Floats) -> Floats:
+        """Return a − b, the short way round in periodic dimensions."""
+        step = a - b
+        if self._periodic:
+            step -= self.cycle * np.rint(step * self._turns)
+        return step
+
+    def distance(self, a: Floats, b: Floats) -> Floats:
+        """Return the Euclidean distance along the last axis."""
+        step = self.difference(a, b)
+        return np.sqrt(np.vecdot(step, step))
+
+    def mean(self, points: Floats) -> Floats:
+        """Average (..., n, dim) over n; a periodic dimension gets the circular mean."""
+        mean = points.mean(axis=-2)
+        if self._periodic:
+            angle = np.angle(np.exp(2j * np.pi * self._turns * points).sum(axis=-2))
+            circular = mean + self.difference(angle * self.cycle / (2 * np.pi), mean)
+            mean = np.where(self.cycle > 0, circular, mean)
+        return mean
+
+    def clip(self, points: Floats) -> Floats:
+        """Return the nearest points inside the box, wrapping round in periodic dimensions."""
+        if self._periodic:
+            middle = self.low + self.width / 2
+            outside = (self.cycle > 0) & ((points < self.low) | (points > self.high))
+            points = np.where(outside, middle + self.difference(points, middle), points)
+        return np.minimum(np.maximum(points, self.low), self.high)
+
+    def labels(self, prefix: str) -> list[str]:
+        """Return the dimensions' names, or prefix0, prefix1, … where they have none."""
+        return list(self.names or (f"{prefix}{i}" for i in range(self.dim)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the constructor's arguments as JSON values."""
+        return {
+            "low": self.low.tolist(),
+            "high": self.high.tolist(),
+            "names": self.names and list(self.names),
+            "period": list(self.period) if self._periodic else None,
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Box) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.dim, self.names, self.period))
+
+    def __repr__(self) -> str:
+        given = (f"{key}={value}" for key, value in self.to_dict().items() if value is not None)
+        return f"Box({', '.join(given)})"
+
+
+def _bounds(low: ArrayLike, high: ArrayLike) -> tuple[Floats, Floats]:
+    try:
+        lows, highs = (np.array(bound, dtype=np.float64, ndmin=1) for bound in (low, high))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"A Box's bounds must be lists of numbers: {error}") from None
+    if lows.ndim != 1 or lows.shape != highs.shape:
+        raise InputError(
+            "A Box's low and high must be flat lists of the same length, "
+            f"not of shapes {lows.shape} and {highs.shape}."
+        )
+    if not 1 <= len(lows) <= MAX_DIMENSIONS:
+        raise InputError(f"A Box has 1 to {MAX_DIMENSIONS:,} dimensions, not {len(lows):,}.")
+    if not np.isfinite([lows, highs]).all():
+        raise InputError("A Box's bounds must be finite. Where unsure, give generous ones.")
+    if (lows > highs).any():
+        i = (lows > highs).argmax()
+        raise InputError(f"Dimension {i} of a Box has low {lows[i]} above high {highs[i]}.")
+    return read_only(lows), read_only(highs)
+
+
+def _names(names: Sequence[str], dim: int) -> tuple[str, ...]:
+    texts = not isinstance(names, str) and all(isinstance(name, str) for name in names)
+    if not texts or not len(names) == len(set(names)) == dim:
+        raise InputError(f"This Box needs a list of {dim} different names, not {names!r}.")
+    return tuple(map(str, names))
+
+
+def _periods(period: Sequence[float | None], dim: int) -> tuple[float | None, ...]:
+    try:
+        if len(period) == dim and all(length is None or 0 < length < np.inf for length in period):
+            return tuple(None if length is None else float(length) for length in period)
+    except TypeError:
+        pass
+    raise InputError(
+        f"This Box's period must list {dim} entries, each a positive number or None, "
+        f"not {period!r}."
+    )
