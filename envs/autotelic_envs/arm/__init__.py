@@ -1,0 +1,1 @@
+"""A planar arm with any number of joints."""

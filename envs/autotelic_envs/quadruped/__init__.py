@@ -1,0 +1,1 @@
+"""The quadruped of Baranes & Oudeyer, described once and simulated four ways."""
