@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from autotelic.api import load as load
+    from autotelic.api import run as run
     from autotelic.arrays import Bools as Bools
     from autotelic.arrays import Floats as Floats
     from autotelic.arrays import Ints as Ints
@@ -34,12 +36,12 @@ if TYPE_CHECKING:
     from autotelic.interfaces import Schedule as Schedule
     from autotelic.interfaces import Selector as Selector
     from autotelic.interfaces import Variation as Variation
-    from autotelic.loading import load as load
+    from autotelic.runs.progress import Progress as Progress
     from autotelic.runs.record import Run as Run
-    from autotelic.runs.running import run as run
     from autotelic.spaces import Box as Box
 
 _NAMES = {
+    "api": ["load", "run"],
     "arrays": ["Bools", "Floats", "Ints"],
     "errors": ["AutotelicError", "ComponentError", "InputError"],
     "explorer.explorer": ["Explorer"],
@@ -53,9 +55,8 @@ _NAMES = {
         *("Attempts", "Competence", "Environment", "ForwardModel", "Goals", "InterestMeasure"),
         *("InverseModel", "Method", "Partitioner", "Schedule", "Selector", "Variation"),
     ],
-    "loading": ["load"],
     "runs.record": ["Run"],
-    "runs.running": ["run"],
+    "runs.progress": ["Progress"],
     "spaces": ["Box"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

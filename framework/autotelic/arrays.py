@@ -1,7 +1,9 @@
-"""Names for the kinds of array, and the check that users' arrays pass on their way in."""
+"""Arrays: names for their kinds, the check that users' arrays pass, and one that grows."""
+
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from autotelic.errors import InputError
 
@@ -30,8 +32,37 @@ def as_rows(
     return rows
 
 
-def read_only(array: NDArray[np.generic]) -> NDArray:  # type: ignore[type-arg]
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Return a view of the array that cannot be written to."""
     view = array.view()
     view.setflags(write=False)
     return view
+
+
+class Growing:
+    """An array that rows are appended to in constant time. `rows` is a read-only view of them."""
+
+    def __init__(self, *shape: int, dtype: DTypeLike = np.float64) -> None:
+        self._buffer = np.empty((0, *shape), dtype)
+        self.rows = self._readable = read_only(self._buffer)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def extend(self, rows: Any) -> None:
+        """Append a sequence of rows."""
+        start = len(self.rows)
+        end = start + len(rows)
+        if end > len(self._buffer):
+            self._buffer = np.empty((2 * end + 8, *self._buffer.shape[1:]), self._buffer.dtype)
+            self._buffer[:start] = self.rows
+            self._readable = read_only(self._buffer)
+        self._buffer[start:end] = rows
+        self.rows = self._readable[:end]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._buffer[index] = value
+
+    def truncate(self, length: int) -> None:
+        """Forget all but the first rows."""
+        self.rows = self._readable[:length]

@@ -8,6 +8,8 @@ Any component may also have:
 
 - `rng`, a constructor keyword: its own `numpy.random.Generator`, which the host seeds and saves.
 - `get_state()` and `set_state(state)`: whatever else it remembers, as JSON values and arrays.
+- `update(view)`, unless it is an environment: called after each batch joins the memory, before
+  the forward model has learned from it.
 - `needs`, a class attribute: the other kinds that it relies on, each with the name to use when the
   method has none, such as `{"forward": "network"}`.
 """
@@ -40,6 +42,7 @@ class Environment(Protocol):
       `test_contexts` (n, c) says where each test goal starts.
     - `frames(action, goal)`: RGB images (height, width, 3) of one rollout, with the goal marked,
       to be shown at 12.5 a second.
+    - `rollout_metadata`: what to keep with the latest batch, as `Explorer.tell` takes it.
     - `close()`: let go of processes and devices.
     - `cores`, a constructor keyword: how many cores it may use. Outcomes must not depend on it.
     """
@@ -80,7 +83,10 @@ class Partitioner(Protocol):
 
 
 class Schedule(Protocol):
-    """Advances the maturational clock, from 0 (tightest limits) to 1 (none)."""
+    """Advances the maturational clock, from 0 (tightest limits) to 1 (none).
+
+    A schedule that is at 1 from the start says so with the class attribute `instant = True`.
+    """
 
     def advance(self, competences: Floats, view: "View") -> float:
         """Return the clock, between `view.clock` and 1.
@@ -156,7 +162,10 @@ class Variation(Protocol):
 
 
 class Competence(Protocol):
-    """Says how well a goal was reached."""
+    """Says how well a goal was reached.
+
+    With `hindsight = True`, each outcome also counts in its region as a goal that was reached.
+    """
 
     def competence(self, goals: Floats, outcomes: Floats, view: "View") -> Floats:
         """Return (n,) values of at most 0. At 0 the goal is reached, and gets no more rollouts."""

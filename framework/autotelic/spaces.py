@@ -88,6 +88,19 @@ class Box:
             points = np.where(outside, middle + self.difference(points, middle), points)
         return np.minimum(np.maximum(points, self.low), self.high)
 
+    def embed(self, points: Floats) -> Floats:
+        """Return (n, dim + periodic) coordinates in which each periodic dimension is a circle.
+
+        Straight-line distances between them are close to `distance`, for points that are near.
+        """
+        if not self._periodic:
+            return points
+        periodic = self.cycle > 0
+        radii = self.cycle[periodic] / (2 * np.pi)
+        angles = points[..., periodic] / radii
+        circles = [radii * np.cos(angles), radii * np.sin(angles)]
+        return np.concatenate([points[..., ~periodic], *circles], axis=-1)
+
     def labels(self, prefix: str) -> list[str]:
         """Return the dimensions' names, or prefix0, prefix1, … where they have none."""
         return list(self.names or (f"{prefix}{i}" for i in range(self.dim)))

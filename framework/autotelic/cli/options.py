@@ -1,0 +1,34 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+def _parse_settings(
+    context: click.Context, parameter: click.Parameter, given: Any
+) -> dict[str, Any]:
+    from autotelic.config.documents import parse_setting, parse_value
+
+    return {key: parse_value(text) for key, text in map(parse_setting, given)}
+
+
+folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+out = click.option(
+    "--out", required=True, metavar="DIR", type=click.Path(path_type=Path), help="Where results go."
+)
+settings = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_parse_settings,
+    help="Change the config, as in environment=quadruped-brax or environment.noise=0.01.",
+)
+trust = click.option(
+    "--trust",
+    multiple=True,
+    metavar="FILE",
+    help="Run this file or module where the folder names it. Otherwise only plugins are run.",
+)

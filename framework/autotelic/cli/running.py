@@ -1,0 +1,62 @@
+"""autotelic run"""
+
+import contextlib
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from autotelic.cli import options
+
+if TYPE_CHECKING:
+    from autotelic.runs.record import Run
+
+
+@click.command()
+@click.argument("config")
+@options.out
+@options.settings
+@click.option("--cores", type=click.IntRange(1), help="Cores for the simulator.  [default: all]")
+def run(config: str, out: Path, settings: dict[str, Any], cores: int | None) -> None:
+    """Let one robot explore and learn.
+
+    CONFIG is a TOML file or the name of an example. The same command resumes a run that was
+    stopped, and a larger budget extends it.
+    """
+    from autotelic import api
+
+    with contextlib.redirect_stdout(sys.stderr):  # What components print is not a result.
+        result = api.run(config, out, settings=settings, cores=cores, progress=True)
+    click.echo(_summary(result))
+
+
+def _summary(run: "Run") -> str:
+    summary, folder = run.summary, shlex.quote(str(run.folder))
+    counts = [f"{summary['rollouts']:,} rollouts"]
+    counts += [f"{summary['failed']:,} failed"] * bool(summary["failed"])
+    counts += [f"after a pilot of {summary['pilot_rollouts']:,}"] * bool(summary["pilot_rollouts"])
+    lines = [f"{run.config['method']} on {run.config['environment']['use']}: {', '.join(counts)}."]
+    if summary["error"] is not None:
+        lines.append(
+            f"Error on {summary['test_goals']:,} test goals: {summary['error']:.4g} "
+            f"(nearest lookup {summary['nearest_error']:.4g}, "
+            f"standing still {summary['standing_still_error']:.4g})."
+        )
+    example = run.test_goals[0] if len(run.test_goals) else run.origin
+    goal = ",".join(f"{value:.2g}" for value in example)
+    parts = [
+        part["use"] for part in run.config.values() if isinstance(part, dict) and "use" in part
+    ]
+    files = dict.fromkeys(name.rpartition(":")[0] for name in parts if ".py:" in name)
+    trust = "".join(f" --trust {shlex.quote(file)}" for file in files)
+    return "\n".join(
+        [
+            *lines,
+            "\nTry next:",
+            f"  autotelic reach {folder} --goal {goal}{trust}",
+            f"  autotelic export {folder} > rollouts.csv",
+            f"  the same command with --set budget={2 * summary['rollouts']}, to learn more",
+        ]
+    )

@@ -1,0 +1,96 @@
+"""One run's config, checked and with every default filled in."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+from attrs.validators import ge, le, optional
+
+from autotelic.errors import InputError, spelling
+from autotelic.explorer import recipe
+from autotelic.explorer.explorer import MAX_BATCH, MAX_ROLLOUTS
+from autotelic.explorer.recipe import Recipe, resolve_recipe
+from autotelic.host.options import check_options, construct, respell, whole_number
+from autotelic.host.parts import Part, find_part
+
+KEYS = ("environment", "budget", "seed", "batch", "horizon", "evaluation", *recipe.KEYS)
+
+DEFAULT_BUDGET = 10_000
+
+
+@attrs.frozen(kw_only=True)
+class EvaluationOptions:
+    """The `[evaluation]` table. Test rollouts are not counted, and never learned from."""
+
+    goals: str | None = None
+    """A file of test goals, relative to the config. The default is the environment's own."""
+    count: int | None = attrs.field(default=None, validator=optional([ge(0), le(MAX_BATCH)]))
+    """How many to use, at most: by default all of a file's, or 100. 0 turns testing off."""
+    every: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    """Rollouts between tests, rounded up to a whole batch. By default a tenth of the horizon."""
+    search: int = attrs.field(default=2_000, validator=[ge(100), le(MAX_BATCH)])
+    """Rollouts spent finding test goals, where neither a file nor the environment gives any."""
+
+
+@attrs.frozen(kw_only=True)
+class RunConfig:
+    """All that decides what a run does."""
+
+    environment: Part
+    recipe: Recipe
+    budget: int
+    seed: int
+    batch: int
+    horizon: int
+    evaluation: EvaluationOptions
+    base: Path
+    """The folder that the config's paths are relative to."""
+
+    @property
+    def every(self) -> int:
+        """Rollouts between snapshots."""
+        return self.evaluation.every or max(self.horizon // 10, 1)
+
+    @property
+    def parts(self) -> list[Part]:
+        """The environment, the method and its parts."""
+        return [self.environment, self.recipe.source, *self.recipe.parts.values()]
+
+    def to_config(self) -> dict[str, Any]:
+        """Return the config that spells all of this out."""
+        evaluation = attrs.asdict(self.evaluation, filter=lambda _, value: value is not None)
+        return {
+            **{key: getattr(self, key) for key in ("budget", "seed", "batch", "horizon")},
+            "environment": self.environment.to_config(),
+            **self.recipe.to_config(),
+            "evaluation": {**evaluation, "every": self.every},
+        }
+
+
+def resolve_run(table: Mapping[str, Any], base: Path, horizon: int | None = None) -> RunConfig:
+    """Check a run's config. `horizon` is that of the run that it extends, if any."""
+    if any(spelling(key, ["variants", "seeds"]) for key in table):
+        raise InputError("It has variants or seeds, so it is a study. Use: autotelic compare")
+    table = respell(table, KEYS, "The config")
+    if "environment" not in table:
+        raise InputError('It names no environment. Add one, such as: environment = "arm"')
+    budget = whole_number(table.get("budget", DEFAULT_BUDGET), "budget", 1, MAX_ROLLOUTS)
+    horizon = whole_number(table.get("horizon", horizon or budget), "horizon", 1, MAX_ROLLOUTS)
+    chosen = resolve_recipe(table, horizon, base)
+    evaluation = table.get("evaluation", {})
+    if isinstance(evaluation, Mapping) and isinstance(evaluation.get("goals"), Path):
+        evaluation = {**evaluation, "goals": str(evaluation["goals"])}
+    evaluation = check_options(EvaluationOptions, evaluation, "[evaluation]")
+    # A short run needs many turns of the loop more than it needs speed.
+    batch = min(chosen.method.batch, max(horizon // 50, 1))
+    return RunConfig(
+        environment=find_part("environment", table["environment"], base),
+        recipe=chosen,
+        budget=budget,
+        seed=whole_number(table.get("seed", 0), "seed", 0),
+        batch=whole_number(table.get("batch", batch), "batch", 1, MAX_BATCH),
+        horizon=horizon,
+        evaluation=construct(EvaluationOptions, evaluation, "[evaluation]"),
+        base=base,
+    )

@@ -1,0 +1,1 @@
+"""The ask/tell core, and the structures that it shares with its components."""

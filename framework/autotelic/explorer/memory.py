@@ -1,0 +1,74 @@
+"""Every rollout that succeeded, in the unit box, with a search by outcome."""
+
+import numpy as np
+
+from autotelic.arrays import Floats, Growing, Ints
+from autotelic.explorer.neighbours import Neighbours
+from autotelic.spaces import Box
+
+
+class Memory:
+    """The rollouts that succeeded, oldest first. Its arrays are read-only.
+
+    Attributes:
+        action_space: The unit box of actions, with their periods.
+        goal_space: The unit box of goals. Outcomes may lie outside it.
+        context_space: The unit box of contexts, or None.
+    """
+
+    def __init__(self, action_space: Box, goal_space: Box, context_space: Box | None) -> None:
+        self.action_space, self.goal_space = action_space, goal_space
+        self.context_space = context_space
+        self._actions = Growing(action_space.dim)
+        self._outcomes = Growing(goal_space.dim)
+        self._contexts = Growing(context_space.dim if context_space else 0)
+        self._by_outcome = Neighbours(goal_space)
+        self._by_situation: dict[float, tuple[Neighbours, Growing]] = {}
+
+    def __len__(self) -> int:
+        return len(self._actions.rows)
+
+    @property
+    def actions(self) -> Floats:
+        """(n, d)"""
+        return self._actions.rows
+
+    @property
+    def outcomes(self) -> Floats:
+        """(n, k)"""
+        return self._outcomes.rows
+
+    @property
+    def contexts(self) -> Floats:
+        """(n, c), where c is 0 without contexts."""
+        return self._contexts.rows
+
+    def nearest(
+        self,
+        goals: Floats,
+        count: int = 1,
+        contexts: Floats | None = None,
+        context_weight: float = 1.0,
+    ) -> tuple[Floats, Ints]:
+        """Return the distances and rows of the outcomes nearest to each goal, nearest first.
+
+        Both have shape (n, count), or fewer columns if the memory has too few distinct outcomes.
+        With `contexts`, the distance also covers the starting state, times `context_weight`.
+        """
+        if contexts is None or self.context_space is None or context_weight == 0:
+            return self._by_outcome.query(self.outcomes, goals, count)
+        if context_weight not in self._by_situation:
+            cycle = np.concatenate(
+                [self.goal_space.cycle, context_weight * self.context_space.cycle]
+            )
+            space = Box(0 * cycle, 0 * cycle + 1, period=[length or None for length in cycle])
+            self._by_situation[context_weight] = Neighbours(space), Growing(space.dim)
+        index, points = self._by_situation[context_weight]
+        new = slice(len(points), None)
+        points.extend(np.hstack([self.outcomes[new], context_weight * self.contexts[new]]))
+        return index.query(points.rows, np.hstack([goals, context_weight * contexts]), count)
+
+    def _add(self, actions: Floats, outcomes: Floats, contexts: Floats) -> None:
+        self._actions.extend(actions)
+        self._outcomes.extend(outcomes)
+        self._contexts.extend(contexts)

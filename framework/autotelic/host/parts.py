@@ -1,0 +1,152 @@
+"""A part: a component that has been found and given options, ready to be built."""
+
+import importlib.util
+import inspect
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from autotelic import interfaces
+from autotelic.errors import InputError, spelling
+from autotelic.host.hooks import KINDS
+from autotelic.host.importing import import_target
+from autotelic.host.options import check_options, options_of, plain
+from autotelic.host.registry import Entry, installed
+
+
+@attrs.frozen(kw_only=True)
+class Part:
+    """What a config asks for under one key."""
+
+    kind: str
+    name: str
+    """As a config would write it. An object from Python has its class's name in <>."""
+    target: Any
+    """A class or function to call with the options, or else the component itself."""
+    options: Mapping[str, Any] = attrs.field(factory=dict)
+    entry: Entry | None = None
+    """Where it is installed, if it comes from a plugin."""
+    file: Path | None = None
+    """The file that defines it, if it was named as "file.py:attribute"."""
+
+    @property
+    def is_object(self) -> bool:
+        """Whether the target is built already."""
+        return not _is_factory(self.target, self.kind)
+
+    @property
+    def needs(self) -> Mapping[str, str]:
+        """The other kinds that it relies on, each with the name to use by default."""
+        return getattr(self.target, "needs", {})
+
+    def __str__(self) -> str:
+        return f'{self.kind} "{self.name}"'
+
+    def to_config(self) -> dict[str, Any]:
+        """Return its table, with every option that has a plain value, defaults included."""
+        if self.is_object:
+            keywords = options_of(self.target.__class__) if self.kind != "method" else {}
+            values = {name: getattr(self.target, name, None) for name in keywords}
+        else:
+            values = {name: option.default for name, option in options_of(self.target).items()}
+        table = {"use": self.name}
+        for name, value in {**values, **self.options}.items():
+            if value is not None and _is_plain(value):
+                table[name] = plain(value)
+        return table
+
+
+def split_spec(kind: str, spec: Any) -> tuple[Any, dict[str, Any]]:
+    """Return what a name, table or object says to use (None if it does not), and its options."""
+    if isinstance(spec, Mapping):
+        options = {key: value for key, value in spec.items() if not spelling(key, ["use"])}
+        return next((spec[key] for key in spec if key not in options), None), options
+    if isinstance(spec, int | float | list | tuple):
+        raise InputError(f"{kind} must be a name, or a table with use and options, not {spec!r}.")
+    return spec, {}
+
+
+def find_part(kind: str, spec: Any, base: Path = Path(), prefer: str | None = None) -> Part:
+    """Find the component that a name, table, class or object stands for, and check its options.
+
+    Files are relative to `base`. `prefer` is the distribution that wins a clash of names.
+    """
+    if isinstance(spec, Part):
+        return spec
+    use, options = split_spec(kind, spec)
+    if use is None:
+        raise InputError(f'[{kind}] must say which to use: use = "NAME". See: autotelic plugins')
+    part = _locate(kind, split_spec(kind, use)[0], base, prefer)
+    if part.is_object:
+        if options:
+            raise InputError(f"The {part} takes no options, so remove: {', '.join(options)}.")
+        return part
+    try:
+        options = check_options(part.target, options, f"[{kind}]")
+    except InputError as error:
+        see = f" See: autotelic plugins {part.entry.name}" if part.entry else ""
+        raise InputError(f"{error}{see}") from None
+    if not all(map(_is_plain, options.values())):
+        part = attrs.evolve(part, name=f"<{part.name}>")  # A saved config cannot rebuild it.
+    return attrs.evolve(part, options=options)
+
+
+def is_unpackaged(kind: str, name: str) -> bool:
+    """Whether the name points at a file or module, rather than at an installed component."""
+    source, colon, _ = name.rpartition(":")
+    return bool(colon) and (source.endswith(".py") or not installed().matches(kind, name))
+
+
+def load_entry(entry: Entry) -> Any:
+    """Return an installed component's class, importing it if need be."""
+    target = entry.component.target
+    return import_target(*target.rsplit(":", 1)) if isinstance(target, str) else target
+
+
+def missing_requirements(entry: Entry) -> list[str]:
+    """Return what pip must install before the component can run."""
+    requires = entry.component.requires
+    return sorted({requires[m] for m in requires if importlib.util.find_spec(m) is None})
+
+
+def required_methods(kind: str) -> list[str]:
+    """Return the methods that the kind's protocol demands."""
+    members = vars(getattr(interfaces, KINDS[kind].interface)) if kind != "method" else {}
+    return [name for name in members if name[0] != "_" and inspect.isfunction(members[name])]
+
+
+def _locate(kind: str, use: Any, base: Path, prefer: str | None) -> Part:
+    if not isinstance(use, str):
+        if _is_factory(use, kind) and hasattr(use, "__qualname__"):
+            return Part(kind=kind, name=f"{use.__module__}:{use.__qualname__}", target=use)
+        return Part(kind=kind, name=f"<{type(use).__qualname__}>", target=use)
+    if is_unpackaged(kind, use):
+        source, _, attribute = use.rpartition(":")
+        file = base / Path(source).expanduser() if source.endswith(".py") else None
+        return Part(kind=kind, name=use, target=import_target(file or source, attribute), file=file)
+    if use.endswith(".py"):
+        raise InputError(f'Say which class of the file is the {kind}: "{use}:Name".')
+    entry = installed().find(kind, use, prefer)
+    if missing := missing_requirements(entry):
+        quoted = " ".join(f'"{requirement}"' for requirement in missing)
+        raise InputError(
+            f'The {kind} "{entry.name}" needs more packages. Run: pip install {quoted}'
+        )
+    name = entry.qualified_name if ":" in use else entry.name
+    return Part(kind=kind, name=name, target=load_entry(entry), entry=entry)
+
+
+def _is_factory(target: Any, kind: str) -> bool:
+    built = any(hasattr(target, name) for name in required_methods(kind))
+    return isinstance(target, type) or (callable(target) and not built)
+
+
+def _is_plain(value: Any) -> bool:
+    try:
+        json.dumps(plain(value), allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True

@@ -1,0 +1,129 @@
+"""An environment as a run uses it: checked, and with its exceptions turned into failed trials."""
+
+import contextlib
+import logging
+from typing import Any
+
+import numpy as np
+
+from autotelic.arrays import Floats, as_rows
+from autotelic.errors import ComponentError, InputError
+from autotelic.explorer.metadata import notes_for
+from autotelic.host.building import Hosted
+from autotelic.host.parts import Part
+from autotelic.spaces import Box
+
+_PROBES = 16
+
+logger = logging.getLogger("autotelic")
+
+
+class _Raised(Exception):
+    """The environment raised, rather than returning something wrong."""
+
+
+class Robot(Hosted):
+    """A built environment. Close it when done."""
+
+    def __init__(self, part: Part, rng: np.random.Generator, cores: int = 1) -> None:
+        super().__init__(part, rng, cores)
+        self.cores = cores
+        self.action_space, self.goal_space = self._space("action_space"), self._space("goal_space")
+        has_context = self.optional("context_space") is not None
+        self.context_space = self._space("context_space") if has_context else None
+        if has_context and not self.has("contexts"):
+            raise InputError(f"The {part} has a context_space, so it must define contexts(n).")
+        self.metadata: Any = None
+        """What the environment had to say about the latest batch."""
+        self.known_good: Floats | None = None
+        """An action that it has carried out before."""
+        self._warned = False
+
+    def optional(self, name: str) -> Any:
+        """Return an optional attribute of the environment, or None."""
+        return getattr(self.component, name, None)
+
+    def optional_rows(self, name: str, space: Box) -> Floats | None:
+        """Return an optional attribute that holds points of a space, or None."""
+        value = self.optional(name)
+        return None if value is None else as_rows(value, f"{name} of the {self.part}", space.dim)
+
+    def contexts(self, n: int) -> Floats | None:
+        """Return where n copies of the robot now are, if it has contexts."""
+        if self.context_space is None:
+            return None
+        return self.array("contexts", (n, self.context_space.dim), n).copy()
+
+    def place(self, contexts: Floats | None, n: int) -> Floats | None:
+        """Put n copies at these contexts, if there are any and it can. Return where they are."""
+        if contexts is not None and self.has("set_contexts"):
+            self.call("set_contexts", contexts.copy())
+        return self.contexts(n)
+
+    def rollout(self, actions: Floats) -> Floats:
+        """Return the outcomes, with NaN for each action that makes a working environment raise."""
+        before = self.copy_state()
+        try:
+            outcomes = self._attempt(actions)
+            self.metadata = self.optional("rollout_metadata")
+        except _Raised as raised:
+            if self.context_space and len(actions) > 1:  # Row i must move copy i.
+                raise ComponentError(
+                    f"{raised} For a failed trial, return a row of NaN."
+                ) from raised
+            self.set_state(before)
+            outcomes = self._one_by_one(actions)
+        if np.isfinite(outcomes[-1]).all():
+            self.known_good = actions[-1]
+        return outcomes
+
+    def close(self) -> None:
+        """Let the environment release what it holds, unless it is the caller's own object."""
+        if self.has("close") and not self.part.is_object:
+            self.call("close")
+
+    def _attempt(self, actions: Floats) -> Floats:
+        try:
+            outcomes = self.call("rollout", actions.copy())
+        except ComponentError as error:
+            raise _Raised(error) from error.__cause__
+        shape = (len(actions), self.goal_space.dim)
+        return self.checked("rollout", shape, outcomes, finite=False).copy()
+
+    def _one_by_one(self, actions: Floats) -> Floats:
+        outcomes = np.full((len(actions), self.goal_space.dim), np.nan)
+        self.metadata = [None] * len(actions)
+        for i, action in enumerate(actions):
+            try:
+                outcomes[i], self.known_good = self._attempt(action[None])[0], action
+            except _Raised as raised:
+                if not self._works():
+                    raise ComponentError(
+                        f"{raised} It fails whatever the action."
+                    ) from raised.__cause__
+                if not self._warned:
+                    logger.warning("%s Rollouts that raise count as failed trials.", raised)
+                self._warned = True
+            else:
+                if (note := self.optional("rollout_metadata")) is not None:
+                    self.metadata[i] = notes_for(note, 1)[0]
+        return outcomes
+
+    def _works(self) -> bool:
+        """Tell an action that fails from a simulator that has crashed, by trying another."""
+        probes = self.action_space.sample(np.random.default_rng(0), _PROBES)
+        with self.undisturbed():
+            for probe in probes if self.known_good is None else [self.known_good] * 3:
+                with contextlib.suppress(_Raised):
+                    self._attempt(probe[None])
+                    self.known_good = probe
+                    return True
+        return False
+
+    def _space(self, role: str) -> Box:
+        space = self.optional(role)
+        if not isinstance(space, Box):
+            raise InputError(
+                f"The {self.part} must have {role} = autotelic.Box(low, high), not {space!r:.80}."
+            )
+        return space
