@@ -1,0 +1,1 @@
+"""Competences: how well a goal was reached."""

@@ -1,0 +1,1 @@
+"""Forward models: actions to predicted outcomes."""

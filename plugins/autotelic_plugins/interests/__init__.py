@@ -1,0 +1,1 @@
+"""Interest measures: which regions deserve goals."""

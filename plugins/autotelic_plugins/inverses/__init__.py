@@ -1,0 +1,1 @@
+"""Inverse models: goals to actions."""

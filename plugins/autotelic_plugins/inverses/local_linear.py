@@ -1,0 +1,48 @@
+"""SAGG-RIAC's reaching phase."""
+
+import attrs
+import numpy as np
+
+from autotelic import Floats, View
+from autotelic_plugins.fields import between
+from autotelic_plugins.regression import slopes
+
+
+@attrs.frozen(kw_only=True)
+class LocalLinear:
+    """A linear fit from outcomes to actions, over the tightest set of actions near the goal.
+
+    Each of the l outcomes nearest to the goal forms a set with its m nearest actions. The set
+    whose actions spread least is fitted, centred, by pseudo-inverse. Baranes & Oudeyer, IV-C-1.
+    """
+
+    anchors: int = between(5, 1, 1_000)
+    """How many of the nearest outcomes each form a set (l)."""
+    neighbours: int = between(6, 1, 1_000)
+    """How many actions are in a set (m)."""
+    pool: int = between(24, 1, 100_000)
+    """The sets are drawn from this many nearest outcomes, because a search of all actions slows
+    down as they gather. For the paper's own search, make it the budget."""
+    extrapolation: float = between(2.0, 0, 1e6)
+    """The farthest that an action may lie from its set's mean, in multiples of the set's spread."""
+
+    def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
+        memory, space = view.memory, view.action_space
+        rows = memory.nearest(goals, max(self.pool, self.anchors, self.neighbours), contexts)[1]
+        actions, each = memory.actions[rows], np.arange(len(goals))
+        # (n, l, pool, d): every action, as seen from each anchor.
+        offsets = space.difference(actions[:, None], actions[:, : self.anchors, None])
+        sets = np.vecdot(offsets, offsets).argsort(axis=2)[..., : self.neighbours]
+        offsets = offsets[each[:, None, None], np.arange(sets.shape[1])[:, None], sets]
+        centres = offsets.mean(axis=2)
+        offsets -= centres[:, :, None]
+        spreads = np.einsum("nlmd,nlmd->nl", offsets, offsets)
+        best = spreads.argmin(axis=1)
+
+        members = rows[each[:, None], sets[each, best]]
+        misses = view.goal_space.difference(memory.outcomes[members], goals[:, None])
+        miss = misses.mean(axis=1, keepdims=True)
+        step = (-miss @ slopes(misses - miss, offsets[each, best]))[:, 0]
+        room = self.extrapolation * np.sqrt(spreads[each, best] / sets.shape[2])
+        step *= np.minimum(room / np.sqrt(np.vecdot(step, step) + 1e-300), 1)[:, None]
+        return actions[each, best] + centres[each, best] + step

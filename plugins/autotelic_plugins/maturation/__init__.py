@@ -1,0 +1,1 @@
+"""Maturation schedules: when limits on goals and actions are lifted."""

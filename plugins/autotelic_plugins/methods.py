@@ -1,0 +1,67 @@
+"""The bundled methods: each a table of parts."""
+
+from autotelic import Method
+
+_REACHING = {
+    "inverse": "local-linear",
+    "variation": "distance-noise",
+    "competence": "relative",
+    "maturation": "none",
+}
+_RIAC = {"selector": "modes", "partitioner": "tree", "interest": "progress"}
+
+FRONTIER = Method(
+    summary="Goals just beyond the sparsest outcomes, reached through a learned forward model.",
+    parts={
+        **_REACHING,
+        "selector": "frontier",
+        "variation": "model-guided",
+        "inverse": "model",
+        "forward": "network",
+    },
+    warmup=300,
+)
+
+ACTUATOR_RANDOM = Method(
+    summary="Uniformly random actions (Baranes & Oudeyer, IV-F).",
+    explores="actions",
+    parts={"selector": "uniform", "inverse": "local-linear", "forward": "local"},
+)
+
+ACTUATOR_RIAC = Method(
+    summary="R-IAC: actions where prediction errors change fastest (Baranes & Oudeyer, IV-F).",
+    explores="actions",
+    parts={**ACTUATOR_RANDOM.parts, **_RIAC},
+)
+
+SAGG_RANDOM = Method(
+    summary="Uniformly random goals (Baranes & Oudeyer, IV-F).",
+    parts={**_REACHING, "selector": "uniform"},
+)
+
+SAGG_RIAC = Method(
+    summary="Goals where competence changes fastest (Baranes & Oudeyer, II).",
+    parts={**_REACHING, **_RIAC},
+)
+
+MCSAGG_OUT = Method(
+    summary="SAGG-RIAC in a sphere of goals that grows with maturation (Baranes & Oudeyer, IV-D).",
+    parts={**SAGG_RIAC.parts, "maturation": "plateau"},
+)
+
+MCSAGG_IN_OUT = Method(
+    summary="mcsagg-out, with a growing window of actions too (Baranes & Oudeyer, IV-E).",
+    parts=MCSAGG_OUT.parts,
+    limits={"actions": True},
+)
+
+HERVOUET = Method(
+    summary="SAGG-RIAC with UCT interest, merging regions and mean actions (Hervouet & Bourreau).",
+    parts={
+        **_REACHING,
+        "selector": "proportional",
+        "partitioner": "graph",
+        "interest": "uct",
+        "inverse": "mean-action",
+    },
+)

@@ -1,0 +1,1 @@
+"""Partitioners: where to split and merge regions."""

@@ -1,0 +1,1 @@
+"""Variations: which action to try for a goal."""
