@@ -1,9 +1,12 @@
-"""The check that arrays pass on their way into an environment."""
+"""The shapes of the arrays that go into and out of an environment."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from autotelic import Floats, InputError
+
+Picture = NDArray[np.uint8]
+"""An RGB image: (height, width, 3)."""
 
 
 def checked_rows(values: ArrayLike, width: int, what: str) -> Floats:
@@ -12,3 +15,11 @@ def checked_rows(values: ArrayLike, width: int, what: str) -> Floats:
     if rows.ndim != 2 or rows.shape[1] != width:
         raise InputError(f"{what} must have shape (n, {width}), not {rows.shape}.")
     return rows
+
+
+def checked_point(values: ArrayLike, width: int, what: str) -> Floats:
+    """Return one action or goal as float64, refusing anything but `width` finite numbers."""
+    point = np.asarray(values, dtype=np.float64).ravel()
+    if len(point) != width or not np.isfinite(point).all():
+        raise InputError(f"{what} must be {width} finite numbers, not {point.tolist()}.")
+    return point

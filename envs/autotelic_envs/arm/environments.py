@@ -10,7 +10,7 @@ from attrs.validators import ge, gt, le
 from autotelic import Box, Floats
 from autotelic_envs.arm import goals
 from autotelic_envs.arm.chain import Chain
-from autotelic_envs.shapes import checked_rows
+from autotelic_envs.shapes import Picture, checked_point, checked_rows
 
 _JOINTS = [ge(1), le(10_000)]
 
@@ -44,6 +44,17 @@ class _PlanarArm:
     def _chain(self) -> Chain:
         return Chain(joints=self.joints, limit=self.limit, ratio=self.ratio)
 
+    def frames(self, action: Floats, goal: Floats) -> list[Picture]:
+        """Draw the joints moving as the action tells them. It changes no state."""
+        from autotelic_envs.arm.drawing import draw_reach
+
+        starts, ends = self._move(checked_point(action, self.joints, "The action")[None])
+        return draw_reach(self._chain, starts[0], ends[0], checked_point(goal, 2, "The goal"))
+
+    def _move(self, actions: Floats) -> tuple[Floats, Floats]:
+        """Return the joint angles before and after each action."""
+        raise NotImplementedError
+
     def _joint_box(self, bound: float, prefix: str) -> Box:
         names = [f"{prefix}{joint + 1}" for joint in range(self.joints)]
         return Box([-bound] * self.joints, [bound] * self.joints, names)
@@ -71,10 +82,11 @@ class Arm(_PlanarArm):
         return goals.reachable_goals(self._chain, self.goal_range)
 
     def rollout(self, actions: Floats) -> Floats:
-        return self._observe(self._angles(actions))
+        return self._observe(self._move(actions)[1])
 
-    def _angles(self, actions: Floats) -> Floats:
-        return self.action_space.clip(checked_rows(actions, self.joints, "Actions"))
+    def _move(self, actions: Floats) -> tuple[Floats, Floats]:
+        angles = self.action_space.clip(checked_rows(actions, self.joints, "Actions"))
+        return np.zeros_like(angles), angles
 
 
 @attrs.define(kw_only=True, eq=False)

@@ -3,29 +3,20 @@
 import os
 from functools import cache
 from importlib.resources import files
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
 from attrs.validators import ge, le
 
-from autotelic import Floats, InputError
+from autotelic import AutotelicError, Floats, InputError
+from autotelic_envs.quadruped.engines import Engine
 from autotelic_envs.quadruped.robot import ACTION_SPACE, GOAL_SPACE, POSE_INTERVAL, Robot
-from autotelic_envs.shapes import checked_rows
+from autotelic_envs.shapes import Picture, checked_point, checked_rows
 
 ROBOT = Robot()
 # Poses take a few hundred times the memory of outcomes, so a huge batch goes through in parts.
 ROWS_AT_ONCE = 16_384
-
-
-class Engine(Protocol):
-    """A running simulator."""
-
-    def poses(self, actions: Floats) -> Floats:
-        """Walk each gait from rest: (n, 24), finite and n ≥ 1 → (n, poses, 19)."""
-
-    def close(self) -> None:
-        """Let go of its threads and processes."""
 
 
 def _divides_pose_interval(_: object, __: object, step: float) -> None:
@@ -71,6 +62,15 @@ class _Quadruped:
             outcomes[rows] = ROBOT.outcomes(self._poses(actions[rows]))
         return outcomes
 
+    def frames(self, action: Floats, goal: Floats) -> list[Picture]:
+        """Draw this simulator's own poses as the robot walks, with the goal on the ground."""
+        from autotelic_envs.quadruped.drawing import draw_walk
+
+        poses = self._poses(checked_point(action, ACTION_SPACE.dim, "The action")[None])
+        if np.isnan(ROBOT.outcomes(poses)).any():
+            raise AutotelicError("The simulation of this action blew up. Try a shorter step.")
+        return draw_walk(ROBOT, poses[0], checked_point(goal, GOAL_SPACE.dim, "The goal"))
+
     def close(self) -> None:
         """Stop the simulator. The next rollout would start it again."""
         if self._engine is not None:
@@ -105,10 +105,63 @@ class FastQuadruped(_Quadruped):
         _share_gpu()
 
     def _start(self) -> Engine:
-        from autotelic_envs.quadruped.engines import compiled, reduced
+        from autotelic_envs.quadruped.engines import reduced
 
-        chunking = compiled.Chunking(size=32, singles=4)
-        return compiled.CompiledEngine(reduced.simulation, chunking, ROBOT, self.step, self.cores)
+        return reduced.start(ROBOT, self.step, self.cores)
+
+
+@attrs.define(kw_only=True, eq=False, slots=False)
+class BulletQuadruped(_Quadruped):
+    """The quadruped in PyBullet: 12 phases and 12 amplitudes in, (u, v, theta) after 4 s out."""
+
+    step: float = attrs.field(default=0.04, validator=_STEP)
+    """Seconds of each step of the physics. Shorter is slower and more exact. It divides 0.08."""
+
+    simulator = "pybullet"
+
+    def _start(self) -> Engine:
+        from autotelic_envs.quadruped.engines import bullet
+
+        return bullet.start(ROBOT, self.step, self.cores)
+
+
+@attrs.define(kw_only=True, eq=False, slots=False)
+class BraxQuadruped(_Quadruped):
+    """The quadruped in Brax: 12 phases and 12 amplitudes in, (u, v, theta) after 4 s out.
+
+    It uses Brax's `mjx` pipeline, compiled and batched, on a GPU if JAX has one.
+    """
+
+    simulator = "brax"
+    tolerance = 0.3
+
+    def __attrs_post_init__(self) -> None:
+        _share_gpu()
+        # XLA's threads make this simulation slower, so each process keeps to one.
+        os.environ.setdefault("PJRT_NPROC", "1")
+
+    def _start(self) -> Engine:
+        from autotelic_envs.quadruped.engines import brax_mjx
+
+        return brax_mjx.start(ROBOT, self.step, self.cores)
+
+
+@attrs.define(kw_only=True, eq=False, slots=False)
+class MujocoQuadruped(_Quadruped):
+    """The quadruped in MuJoCo: 12 phases and 12 amplitudes in, (u, v, theta) after 4 s out.
+
+    On a CPU it is the fastest of the full simulators.
+    """
+
+    simulator = "mujoco"
+
+    def _start(self) -> Engine:
+        from autotelic_envs.quadruped.engines.mujoco_c import MujocoEngine
+
+        return MujocoEngine(ROBOT, self.step, self.cores)
+
+
+QUADRUPEDS = (FastQuadruped, MujocoQuadruped, BraxQuadruped, BulletQuadruped)
 
 
 def _share_gpu() -> None:

@@ -9,16 +9,19 @@ def mjcf(robot: Robot, step: float) -> str:
     """Return the robot, the ground and the solver's settings, for MuJoCo and Brax."""
     # With two iterations or fewer the robot explodes. Soft contacts allow the long step, and
     # armature of step × damping is implicit damping without a second factorisation.
+    # A raised impratio keeps such soft feet from creeping.
     return f"""
 <mujoco model="quadruped">
   <compiler angle="radian"/>
-  <option timestep="{step}" gravity="0 0 {-GRAVITY}" iterations="4" ls_iterations="5">
+  <option timestep="{step}" gravity="0 0 {-GRAVITY}" iterations="4" ls_iterations="5"
+          impratio="3">
     <flag eulerdamp="disable"/>
   </option>
   <default>
-    <joint limited="false" damping="{robot.damping}" armature="{step * robot.damping}"/>
+    <joint limited="false" armature="{step * robot.damping}"/>
     <geom friction="{robot.friction} 0 0" solref="0.04 1" solimp="0.001 0.95 0.005"/>
-    <position kp="{robot.stiffness}" forcerange="{-robot.torque} {robot.torque}"/>
+    <position kp="{robot.stiffness}" kv="{robot.damping}"
+              forcerange="{-robot.torque} {robot.torque}"/>
   </default>
   <worldbody>
     <geom type="plane" size="0 0 1" contype="0" conaffinity="1"/>

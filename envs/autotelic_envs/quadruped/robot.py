@@ -71,8 +71,9 @@ class Robot:
     foot_radius: float = 0.02
     friction: float = 0.6
 
-    stiffness: float = 60.0
-    damping: float = 1.5
+    # PyBullet's servos are rigid up to their torque, so softer ones make MuJoCo agree with it less.
+    stiffness: float = 120.0
+    damping: float = 3.0
     torque: float = 8.0
 
     full_amplitude: Vector = (0.7, 0.2, 0.2)
@@ -108,11 +109,13 @@ class Robot:
             Link(f"{name}_knee", thigh, (left, 0, 0), (0.0, 0.0, -self.shank)),
         )
 
-    def leg_points(self, swing: Any, lift: Any, knee: Any, xp: Any = np) -> tuple[Any, Any, Any]:
-        """Return the hips, knees and feet in the torso's frame: angles (4, n) → 3 × (3, 4, n).
+    def leg_points(self, angles: Any, xp: Any = np) -> tuple[Any, Any, Any]:
+        """Return the hips, knees and feet in the torso's frame: each (3, 4, n).
 
+        The angles are (3, 4, n) too: swing, lift and knee, for each leg.
         `xp` supplies `sin`, `cos` and `stack`, so that JAX can trace this too.
         """
+        swing, lift, knee = angles
         front, left = np.array(list(LEGS.values()), dtype=np.float32).T[..., None]
 
         def point(outward: Any, up: Any) -> Any:

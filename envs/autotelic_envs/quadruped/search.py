@@ -31,7 +31,8 @@ def search(
     environment: Environment, rollouts: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Return a gait for each cell that was reached, and its outcome in the unit box."""
-    gaits, outcomes, visits = np.empty((0, ACTION_SPACE.dim)), np.empty((0, 3)), np.empty(0)
+    gaits, outcomes = np.empty((0, ACTION_SPACE.dim)), np.empty((0, 3))
+    visits: Floats = np.empty(0)
     children = ACTION_SPACE.sample(rng, BATCH)
     for _ in range(rollouts // BATCH):
         found = GOAL_SPACE.to_unit(environment.rollout(children))
@@ -40,7 +41,7 @@ def search(
         outcomes = np.concatenate([found[walked], outcomes])
         _, newest, cell = np.unique(cells(outcomes, CELL), return_index=True, return_inverse=True)
         gaits, outcomes = gaits[newest], outcomes[newest]
-        visits = np.bincount(cell, np.concatenate([np.ones(walked.sum()), visits]))
+        visits = np.bincount(cell, np.r_[np.ones(walked.sum()), visits]).astype(np.float64)
 
         # Cells that few children have landed in are at the edge, and get most of the effort.
         parents = rng.choice(len(gaits), BATCH, p=(1 / visits) / (1 / visits).sum())

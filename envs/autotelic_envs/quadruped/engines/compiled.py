@@ -1,12 +1,15 @@
 """Runs a simulation that is written in JAX: compiled once for a few shapes, on cores or a GPU."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+import platformdirs
+from jax.experimental.compilation_cache.compilation_cache import reset_cache
 from jax.experimental.xla_metadata import set_xla_metadata
 
 from autotelic import Floats
@@ -14,56 +17,54 @@ from autotelic_envs.quadruped.robot import Robot
 
 Simulate = Callable[[jax.Array], jax.Array]
 """Gaits (n, 2, 12) → poses (n, poses, 19)."""
-Simulation = Callable[[Robot, float], Simulate]
+
+GPU_CHUNKS = (64, 1024, 16_384)
 
 
-class Chunking(NamedTuple):
-    """How a batch is cut up on a CPU.
+class Recipe(NamedTuple):
+    """A simulation, and how to run it well on a CPU."""
 
-    Each shape costs a compilation, and rounding may differ between shapes. So the cuts depend on
-    the size of the batch alone, never on the number of cores.
-    """
-
-    size: int
+    simulation: Callable[[Robot, float], Simulate]
+    chunk: int
+    """How many rows run together."""
     singles: int
-    """Up to this many left-over rows run one by one. More are padded to a chunk."""
+    """A batch of up to this many runs row by row, which is cheaper than padding it to a chunk."""
+    cpu_options: tuple[tuple[str, Any], ...] = ()
+    one_kernel: bool = False
+    """Whether XLA can compile it all into one function, rather than dispatch each operation."""
 
 
-GPU_SIZES = (64, 1024, 16_384)
+def on_gpu() -> bool:
+    return jax.default_backend() != "cpu"
 
 
-def chunk_sizes(n: int, chunking: Chunking, *, gpu: bool) -> list[int]:
-    """Return the shapes that cover n rows. The last may need padding."""
+def chunk_size(n: int, recipe: Recipe, *, gpu: bool) -> int:
+    """Choose the shape for a batch of n.
+
+    Each shape costs a compilation, and rounding differs between shapes. So there are few, and the
+    choice never depends on the number of cores.
+    """
     if gpu:
-        size = next((size for size in GPU_SIZES if size >= n), GPU_SIZES[-1])
-        return [size] * -(-n // size)
-    whole, rest = divmod(n, chunking.size)
-    return [chunking.size] * whole + ([1] * rest if rest <= chunking.singles else [chunking.size])
+        return next((size for size in GPU_CHUNKS if size >= n), GPU_CHUNKS[-1])
+    return 1 if n <= recipe.singles else recipe.chunk
 
 
 class CompiledEngine:
-    """Spreads a batch's chunks over threads, since compiled code runs outside Python's lock."""
+    """Pads a batch to whole chunks, and runs them on threads, outside Python's lock."""
 
-    def __init__(
-        self, simulation: Simulation, chunking: Chunking, robot: Robot, step: float, cores: int
-    ) -> None:
-        self._simulation, self._chunking = simulation, chunking
-        self._robot, self._step = robot, step
-        self._gpu = jax.default_backend() != "cpu"
-        self._threads = ThreadPoolExecutor(cores) if cores > 1 and not self._gpu else None
+    def __init__(self, recipe: Recipe, robot: Robot, step: float, threads: int = 1) -> None:
+        self._recipe, self._robot, self._step = recipe, robot, step
+        self._gpu = on_gpu()
+        self._threads = ThreadPoolExecutor(threads) if threads > 1 and not self._gpu else None
 
     def poses(self, actions: Floats) -> Floats:
-        sizes = chunk_sizes(len(actions), self._chunking, gpu=self._gpu)
-        gaits = np.zeros((sum(sizes), 2, 12), np.float32)
-        gaits[: len(actions)] = self._robot.gaits(actions)
-        jobs, start = [], 0
-        for size in sizes:
-            program = _program(self._simulation, self._robot, self._step, size)
-            jobs.append((program, gaits[start : start + size]))
-            start += size
-        spread = self._threads.map if self._threads and len(jobs) > 1 else map
-        chunks = spread(lambda job: np.asarray(job[0](job[1])), jobs)
-        return np.concatenate(list(chunks))[: len(actions)]
+        size = chunk_size(len(actions), self._recipe, gpu=self._gpu)
+        program = _program(self._recipe, self._robot, self._step, size)
+        chunks = np.zeros((-(-len(actions) // size), size, 2, 12), np.float32)
+        chunks.reshape(-1, 2, 12)[: len(actions)] = self._robot.gaits(actions)
+        spread = self._threads.map if self._threads and len(chunks) > 1 else map
+        poses = spread(lambda gaits: np.asarray(program(gaits)), chunks)
+        return np.concatenate(list(poses))[: len(actions)]
 
     def close(self) -> None:
         if self._threads:
@@ -71,16 +72,46 @@ class CompiledEngine:
 
 
 @cache
-def _program(simulation: Simulation, robot: Robot, step: float, size: int) -> Simulate:
+def _program(recipe: Recipe, robot: Robot, step: float, size: int) -> Callable[..., jax.Array]:
     """Compile one shape, once in a process, whichever environment asks."""
-    simulate = jax.jit(simulation(robot, step))
+    gaits = jax.ShapeDtypeStruct((size, 2, 12), np.float32)
+    with jax.enable_x64(False):
+        simulate = jax.jit(recipe.simulation(robot, step))
+        with _kept_on_disk():
+            if not on_gpu():
+                tuned = _as_one_kernel(simulate) if recipe.one_kernel else simulate
+                # These settings only add speed, and XLA drops them without notice between releases.
+                with contextlib.suppress(jax.errors.JaxRuntimeError):
+                    return jax.jit(tuned).lower(gaits).compile(dict(recipe.cpu_options))
+            return simulate.lower(gaits).compile()
 
-    def as_one_kernel(gaits: jax.Array) -> jax.Array:
-        # XLA would otherwise dispatch each tiny operation by itself, and across all cores.
+
+def _as_one_kernel(simulate: Simulate) -> Simulate:
+    def marked(gaits: jax.Array) -> jax.Array:
         return set_xla_metadata(simulate(gaits), xla_cpu_small_call="true", inlineable="false")
 
-    on_cpu = jax.default_backend() == "cpu"
-    with jax.enable_x64(False):
-        program = jax.jit(as_one_kernel if on_cpu else simulate)
-        lowered = program.lower(jax.ShapeDtypeStruct((size, 2, 12), np.float32))
-        return lowered.compile({"xla_cpu_prefer_vector_width": 512} if on_cpu else None)
+    return marked
+
+
+@contextlib.contextmanager
+def _kept_on_disk() -> Iterator[None]:
+    """Turn on JAX's persistent cache for a while, unless the user has set up their own."""
+    settings = {
+        "jax_compilation_cache_dir": str(platformdirs.user_cache_path("autotelic") / "jax"),
+        "jax_persistent_cache_min_compile_time_secs": 0,
+    }
+    before = {name: getattr(jax.config, name) for name in settings}
+    if before["jax_compilation_cache_dir"]:
+        yield
+        return
+    try:
+        _configure_cache(settings)
+        yield
+    finally:
+        _configure_cache(before)
+
+
+def _configure_cache(settings: dict[str, object]) -> None:
+    for name, value in settings.items():
+        jax.config.update(name, value)
+    reset_cache()  # JAX otherwise keeps the settings that it found at its first compilation.

@@ -1,0 +1,1 @@
+"""Any continuous-control Gymnasium environment, with a whole episode as one rollout."""
