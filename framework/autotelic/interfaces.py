@@ -146,7 +146,8 @@ class Attempts(NamedTuple):
     goals: Floats
     contexts: Floats
     starts: Ints
-    """The row of the memory that the selector proposed to start from, or −1."""
+    """Rows of the memory to start from: the selector's choice, or else the nearest to the goal
+    when it was chosen. A rollout for the goal that comes nearer takes its place."""
     latest: Ints
     """The row of the memory that holds the latest rollout for this goal, or −1."""
 

@@ -32,6 +32,12 @@ class GoalLoop:
         if resumed < len(trials):
             new = _select(self._parts["selector"], len(trials) - resumed, view)
             trials["point"][resumed:], trials["start"][resumed:] = new
+        starts = trials["start"]
+        if view.memory.context_space:  # The robot has moved since the last try.
+            starts[:resumed] = -1
+        (unset,) = (starts < 0).nonzero()
+        if len(unset):
+            starts[unset] = view.memory.nearest(trials["point"][unset], 1, contexts[unset])[1][:, 0]
         frozen = read_only(trials)
         attempts = Attempts(frozen["point"], contexts, frozen["start"], frozen["latest"])
         shape = (len(trials), view.action_space.dim)
@@ -53,6 +59,9 @@ class GoalLoop:
         remaining = np.count_nonzero(going_on)
         if remaining:
             rest = trials.compress(going_on)
+            rows = np.array([rest["start"], rest["latest"]])
+            gaps = self._view.goal_space.distance(self._view.memory.outcomes[rows], rest["point"])
+            np.copyto(rest["start"], rows[1], where=(gaps[1] < gaps[0]) & (rows[1] >= 0))
             self.unfinished = (
                 np.concatenate([self.unfinished, rest]) if len(self.unfinished) else rest
             )

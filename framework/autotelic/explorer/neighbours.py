@@ -1,5 +1,6 @@
 """Exact nearest neighbours among points that keep arriving, at a cost that barely grows."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,51 +10,56 @@ from autotelic.arrays import Floats, Ints
 from autotelic.spaces import Box
 
 _TAIL = 256
+_PAIRS = 8192
+"""Scanning this many pairs of points costs about as much as calling on a tree."""
 _MOST_COPIES = 8
 
 
 class Neighbours:
-    """A large tree of old points, a small tree of newer ones, and a scan of the very latest.
+    """A large tree of old points, smaller trees of newer ones, and a scan of the very latest.
 
-    Where these divide depends only on the number of points, so that a resumed run breaks ties
+    Where these divide depends only on the sizes involved, so that a resumed run breaks ties
     as an undisturbed one does.
     """
 
     def __init__(self, space: Box) -> None:
         self._space = space
         self._periodic = any(space.period)
-        self._trees: dict[tuple[int, int], tuple[Any, Ints]] = {}
+        self._trees: dict[int, tuple[tuple[int, int], Any, Ints]] = {}
 
     def query(self, points: Floats, targets: Floats, count: int) -> tuple[Floats, Ints]:
         """Return distances and rows of each target's nearest points: (n, ≤ count), nearest first.
 
         `points` must be those of the last call, with any new ones after them.
         """
-        total = len(points)
-        if not len(targets):
+        total, n = len(points), len(targets)
+        if not n:
             return np.empty((0, count)), np.empty((0, count), dtype=np.int64)
-        settled = total - total % _TAIL
-        old = total - total % max(4 * _TAIL, 1 << max(total.bit_length() - 3, 0))
-        spans = [span for span in ((0, old), (old, settled)) if span[0] < span[1]]
-        if len(targets) * (total - settled) > 64 * _TAIL * 16:  # Too many pairs to scan.
-            spans.append((settled, total))
-            settled = total
-        self._trees = {span: self._trees.get(span) or self._build(points, *span) for span in spans}
+        pairs = _PAIRS // (4 if count > 1 else 1) // (4 if self._periodic else 1)
+        edges = [0]
+        for step in (1 << max(total.bit_length() - 2, 11), 8 * _TAIL, _TAIL):
+            if n * (total - edges[-1]) > pairs:
+                edges.append(total - total % step)
+        if n * (total - edges[-1]) > 4 * pairs:
+            edges.append(total)
 
-        distances, rows = [], []
-        wrapped = self._wrap(targets)
-        for tree, members in self._trees.values():
-            found, where = tree.query(wrapped, min(count, tree.n))
-            distances.append(found.reshape(len(targets), -1))
-            rows.append(members[where].reshape(len(targets), -1))
-        if settled < total:
-            found, where = _smallest(self._scan(targets, points[settled:]), count)
+        distances, rows, wrapped = [], [], self._wrap(targets)
+        for level, span in enumerate(pairwise(edges)):
+            if span[0] < span[1]:
+                if self._trees.get(level, (None,))[0] != span:
+                    self._trees[level] = span, *self._build(points, *span)
+                _, tree, members = self._trees[level]
+                found, where = tree.query(wrapped, min(count, tree.n))
+                distances.append(found.reshape(n, -1))
+                rows.append(members[where].reshape(n, -1))
+        if edges[-1] < total:
+            found, where = _smallest(self._scan(targets, points[edges[-1] :]), count)
             distances.append(found)
-            rows.append(where + settled)
+            rows.append(where + edges[-1])
         if len(rows) == 1:
             return distances[0], rows[0]
         found, where = _smallest(np.concatenate(distances, axis=1), count)
-        return found, np.concatenate(rows, axis=1)[np.arange(len(where))[:, None], where]
+        return found, np.concatenate(rows, axis=1)[np.arange(n)[:, None], where]
 
     def _scan(self, targets: Floats, points: Floats) -> Floats:
         if self._periodic:
@@ -74,7 +80,7 @@ class Neighbours:
             block = points[members]
         boxsize = self._space.cycle if self._periodic else None
         return scipy.spatial.cKDTree(
-            self._wrap(block), balanced_tree=False, boxsize=boxsize
+            self._wrap(block), 32, balanced_tree=start == 0, boxsize=boxsize
         ), members
 
     def _wrap(self, points: Floats) -> Floats:
@@ -86,8 +92,12 @@ class Neighbours:
 
 
 def _smallest(values: Floats, count: int) -> tuple[Floats, Ints]:
+    each = np.arange(len(values))[:, None]
     if count == 1:
         where = values.argmin(axis=1, keepdims=True)
-    else:
+    elif values.shape[1] <= max(_TAIL, count):
         where = values.argsort(axis=1)[:, :count]
-    return values[np.arange(len(values))[:, None], where], where
+    else:
+        where = values.argpartition(count, axis=1)[:, :count]
+        where = where[each, values[each, where].argsort(axis=1)]
+    return values[each, where], where

@@ -18,18 +18,24 @@ class LocalLinear:
 
     anchors: int = between(5, 1, 1_000)
     """How many of the nearest outcomes each form a set (l)."""
-    neighbours: int = between(6, 1, 1_000)
+    neighbours: int = between(5, 1, 1_000)
     """How many actions are in a set (m)."""
-    pool: int = between(24, 1, 100_000)
-    """The sets are drawn from this many nearest outcomes, because a search of all actions slows
+    pool: int = between(32, 1, 100_000)
+    """The sets are drawn from this many rollouts around the nearest, because a search of all actions slows
     down as they gather. For the paper's own search, make it the budget."""
-    extrapolation: float = between(2.0, 0, 1e6)
+    extrapolation: float = between(1.5, 0, 1e6)
     """The farthest that an action may lie from its set's mean, in multiples of the set's spread."""
 
     def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
         memory, space = view.memory, view.action_space
-        rows = memory.nearest(goals, max(self.pool, self.anchors, self.neighbours), contexts)[1]
-        actions, each = memory.actions[rows], np.arange(len(goals))
+        each, size = np.arange(len(goals)), max(self.pool, self.anchors, self.neighbours)
+        # Many neighbours of a distant goal are slow to find, unlike those of a known outcome.
+        nearest = memory.outcomes[memory.nearest(goals, 1, contexts)[1][:, 0]]
+        rows = memory.nearest(nearest, size, contexts)[1]
+        if memory.context_space is None:
+            gaps = view.goal_space.distance(memory.outcomes[rows], goals[:, None])
+            rows = rows[each[:, None], gaps.argsort(axis=1)]
+        actions = memory.actions[rows]
         # (n, l, pool, d): every action, as seen from each anchor.
         offsets = space.difference(actions[:, None], actions[:, : self.anchors, None])
         sets = np.vecdot(offsets, offsets).argsort(axis=2)[..., : self.neighbours]

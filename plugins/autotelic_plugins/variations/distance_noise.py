@@ -9,6 +9,8 @@ import numpy as np
 from autotelic import Attempts, Floats, Memory, View
 from autotelic_plugins.fields import between, generator
 
+_OVERSHOOT = 2.0
+_SPAN = 50.0
 _SAMPLE = 256
 _REESTIMATE = 1.5
 
@@ -24,26 +26,26 @@ class DistanceNoise:
     rollouts: int = between(4, 1, 10_000)
     """The most rollouts that one goal gets."""
     scale: float | None = between(None, 0, 1e9)
-    """The paper's λ. By default it is measured, so that noise moves an outcome about as far as
-    the goal is, and `most` then caps the noise."""
-    most: float = between(0.15, 0, 1)
-    """The largest noise when λ is measured, as a share of each action's range."""
+    """The paper's λ. By default it is measured, so that noise can move an outcome as far as
+    the goal is. Noise towards a distant goal then has a random size, from 2% of each action's
+    range to all of it, since no one size suits every robot."""
     rng: np.random.Generator = generator()
     _measured: float = attrs.field(init=False, default=1.0)
     _measured_at: int = attrs.field(init=False, default=1)
 
     def vary(self, attempts: Attempts, view: View) -> Floats:
-        goals, contexts, _, latest = attempts
-        distances, rows = view.memory.nearest(goals, 1, contexts)
-        known = view.memory.actions[rows[:, 0]]
+        goals, contexts, starts, latest = attempts
+        known = view.memory.actions[starts]
+        distances = view.goal_space.distance(goals, view.memory.outcomes[starts])[:, None]
         if self.scale is None:
-            amplitudes = np.minimum(self._scale(view.memory) * distances, self.most)
+            caps = _SPAN ** -self.rng.random(distances.shape)
+            amplitudes = np.minimum(_OVERSHOOT * self._scale(view.memory) * distances, caps)
         else:
             amplitudes = self.scale * distances
         actions = known + amplitudes * self.rng.uniform(-1, 1, known.shape)
 
-        # The nearest outcome is the attempt's latest exactly when that came nearer.
-        (reaching,) = ((latest < 0) | (latest == rows[:, 0])).nonzero()
+        # The start is the attempt's latest exactly when that came nearer.
+        (reaching,) = ((latest < 0) | (latest == starts)).nonzero()
         if len(reaching):
             proposed = view.reach(goals[reaching], contexts[reaching])
             new = np.abs(proposed - known[reaching]).max(axis=1) > 1e-12
