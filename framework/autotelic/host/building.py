@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import inspect
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from autotelic.arrays import Floats
 from autotelic.errors import AutotelicError, ComponentError, InputError, describe, suggestion
 from autotelic.host.hooks import KINDS
-from autotelic.host.options import construct
+from autotelic.host.options import construct, keywords_of
 from autotelic.host.parts import Part, find_part, required_methods
 
 
@@ -23,11 +22,13 @@ class Hosted:
         self.component: Any = part.target
         supplied: dict[str, Any] = {}
         if not part.is_object:
-            wanted = inspect.signature(part.target).parameters
+            wanted = keywords_of(part.target)
             supplied = {k: v for k, v in {"rng": rng, "cores": cores}.items() if k in wanted}
             try:
                 keywords = {**copy.deepcopy(part.options), **supplied}
                 self.component = construct(part.target, keywords, f"[{part.kind}]")
+            except InputError as error:
+                raise InputError(f"{error}\nThe {part} could not be built.") from error
             except AutotelicError:
                 raise
             except (Exception, SystemExit) as error:

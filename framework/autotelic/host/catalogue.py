@@ -1,11 +1,11 @@
 """Describes installed components from their own definitions."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
 from autotelic.errors import InputError
-from autotelic.host.options import REQUIRED, docs_of, noun, options_of, plain
+from autotelic.host.docstrings import description_of, docs_of
+from autotelic.host.options import REQUIRED, noun, options_of, plain
 from autotelic.host.parts import load_entry, missing_requirements
 from autotelic.host.registry import Entry, installed
 from autotelic.interfaces import Method
@@ -32,7 +32,7 @@ def describe_entry(entry: Entry, *, docs: bool = True) -> dict[str, Any]:
     if isinstance(target, Method):
         return {**facts, "doc": target.summary, "parts": plain(target.parts)}
     options = describe_options(target, docs=docs) if callable(target) else []
-    return {**facts, "doc": inspect.cleandoc(target.__doc__ or ""), "options": options}
+    return {**facts, "doc": description_of(target), "options": options}
 
 
 def describe_options(factory: Callable[..., Any], *, docs: bool = True) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """The kinds of component, and the hook through which a plugin offers each."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,12 +22,25 @@ class Component:
         target: A class, or "module:Class", which is imported only when used.
             For a method it is an `autotelic.Method`.
         requires: Optional modules that it needs, each with what pip must install to get it.
+        examples: Tables of options that `autotelic check` tries, beside the defaults. A component
+            with a required option cannot be checked without one.
     """
 
     name: str
     target: Callable[..., Any] | str | Any
     _: KW_ONLY
     requires: Mapping[str, str] = field(default_factory=dict)
+    examples: Sequence[Mapping[str, Any]] = ()
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and re.fullmatch(r"\w[\w.+-]*", self.name)):
+            raise ValueError(f"a name has only letters, digits and -_.+, unlike {self.name!r}")
+        if isinstance(self.target, str) and not re.fullmatch(r"[\w.]+:[\w.]+", self.target):
+            raise ValueError(f'a target in quotes is "module:Class", unlike {self.target!r}')
+        if not isinstance(self.requires, Mapping):
+            raise TypeError('requires is a dict, such as {"sklearn": "scikit-learn"}')
+        if not all(isinstance(example, Mapping) for example in self.examples):
+            raise TypeError('examples is a list of dicts, such as [{"window": 5}]')
 
 
 class Kind(NamedTuple):

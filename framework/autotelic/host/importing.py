@@ -40,7 +40,8 @@ def digest(file: Path) -> str:
 @functools.cache
 def _import_file(path: Path, contents: str) -> ModuleType:
     # The name keeps two files called robot.py apart, and off any real module's name.
-    name = f"_autotelic_{path.stem}_{contents}"
+    place = hashlib.sha256(bytes(path)).hexdigest()[:8]
+    name = f"_autotelic_{place}_{contents}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     if str(path.parent) not in sys.path:

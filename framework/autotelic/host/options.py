@@ -1,18 +1,18 @@
 """Reads a component's options from its own definition, and checks values against them."""
 
-import ast
 import collections.abc
 import contextlib
+import dataclasses
+import enum
 import functools
 import inspect
 import math
 import numbers
 import sys
-import textwrap
 import types
 import typing
 from collections.abc import Callable, Mapping
-from itertools import pairwise
+from pathlib import Path, PurePath
 from typing import Any, Literal, NamedTuple
 
 import attrs
@@ -24,7 +24,13 @@ HOST_KEYWORDS = ("rng", "cores")
 
 REQUIRED = inspect.Parameter.empty
 
-_NOUNS = {bool: "true or false", int: "a whole number", float: "a number", str: "a text"}
+_NOUNS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "a text",
+    Path: "a path",
+}
 _LISTS = (list, tuple, collections.abc.Sequence)
 _UNIONS = (types.UnionType, typing.Union)
 
@@ -35,19 +41,32 @@ class Option(NamedTuple):
     name: str
     type: Any
     default: Any
-    """`REQUIRED` if it has none."""
+    """`REQUIRED` if it has none, and None if the constructor works it out."""
+
+
+@functools.cache
+def keywords_of(factory: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """Return a constructor's parameters. One written in C has none that can be seen."""
+    try:
+        return inspect.signature(factory).parameters
+    except ValueError:
+        return {}
 
 
 @functools.cache
 def options_of(factory: Callable[..., Any]) -> dict[str, Option]:
     """Return the options of a plain class, dataclass, attrs class or function."""
+    fields = dataclasses.fields(factory) if dataclasses.is_dataclass(factory) else ()
+    computed = {field.name for field in fields if field.default_factory is not dataclasses.MISSING}
     options = {}
-    for name, parameter in inspect.signature(factory).parameters.items():
+    for name, parameter in keywords_of(factory).items():
         if name not in HOST_KEYWORDS and parameter.kind not in (
             parameter.VAR_KEYWORD,
             parameter.VAR_POSITIONAL,
         ):
-            options[name] = Option(name, _type_of(parameter, factory), parameter.default)
+            default = parameter.default
+            default = None if name in computed or default is attrs.NOTHING else default
+            options[name] = Option(name, _type_of(parameter, factory), default)
     return options
 
 
@@ -56,7 +75,7 @@ def check_options(
 ) -> dict[str, Any]:
     """Return the given options, spelt and typed as the factory wants them."""
     options = options_of(factory)
-    parameters = inspect.signature(factory).parameters.values()
+    parameters = keywords_of(factory).values()
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
     checked = {}
     for key, value in respell(given, options, where, strict=not takes_any).items():
@@ -105,7 +124,7 @@ def construct(factory: Callable[..., Any], keywords: Mapping[str, Any], where: s
 def convert(value: Any, wanted: Any, where: str) -> Any:
     """Return the value as the wanted type, where that loses nothing."""
     try:
-        return _convert(plain(value), wanted)
+        return _convert(value, wanted)
     except TypeError:
         raise InputError(f"{where} must be {noun(wanted)}, not {value!r:.80}.") from None
 
@@ -120,7 +139,9 @@ def whole_number(value: Any, what: str, least: int, most: float = math.inf) -> i
 
 
 def plain(value: Any) -> Any:
-    """Return arrays and tuples as lists, and numpy's numbers as Python's, at any depth."""
+    """Return the value as a config would hold it: arrays as lists, paths as texts, and so on."""
+    if isinstance(value, PurePath | enum.Enum):
+        return str(value) if isinstance(value, PurePath) else plain(value.value)
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -134,11 +155,12 @@ def noun(wanted: Any) -> str:
     """Describe a type to someone who writes a config."""
     origin, arguments = typing.get_origin(wanted) or wanted, typing.get_args(wanted)
     if origin in _UNIONS:
-        return " or ".join(noun(each) for each in arguments if each is not types.NoneType)
-    if origin is Literal:
-        return " or ".join(
-            f'"{each}"' if isinstance(each, str) else str(each) for each in arguments
-        )
+        unsaid = (types.NoneType, int) if float in arguments else (types.NoneType,)
+        return " or ".join(noun(each) for each in arguments if each not in unsaid)
+    if choices := _choices(wanted):
+        return " or ".join(f'"{each}"' if isinstance(each, str) else str(each) for each in choices)
+    if _is_array(origin):
+        return "a list of numbers"
     if origin in _LISTS:
         length = (
             f" of {len(arguments)}"
@@ -149,57 +171,76 @@ def noun(wanted: Any) -> str:
     return "a table" if origin in (dict, Mapping) else _NOUNS.get(wanted, "any value")
 
 
-def docs_of(factory: Callable[..., Any]) -> dict[str, str]:
-    """Return the docstring under each field of a class."""
-    docs = {}
-    for owner in reversed(getattr(factory, "__mro__", ())):
-        with contextlib.suppress(OSError, TypeError):  # It has no source.
-            definition: Any = ast.parse(textwrap.dedent(inspect.getsource(owner))).body[0]
-            for pair in pairwise(definition.body):
-                match pair:
-                    case (ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text)))):
-                        docs[name] = " ".join(text.split())
-    return docs
-
-
 def _type_of(parameter: inspect.Parameter, factory: Callable[..., Any]) -> Any:
     annotation = parameter.annotation
     if attrs.has(factory) and annotation is parameter.empty:  # type: ignore[arg-type]
-        annotation = next(a.type for a in attrs.fields(factory) if a.alias == parameter.name)
+        annotation = {a.alias: a.type for a in attrs.fields(factory)}.get(parameter.name)
     if annotation in (parameter.empty, None):
         # A default of 1 does not rule out 0.5, so it only says that the option is a number.
         guess = {bool: bool, int: int | float, float: float, str: str}
         return guess.get(type(parameter.default), Any)
     holder = types.SimpleNamespace(__annotations__={"option": annotation})
-    module = sys.modules.get(getattr(factory, "__module__", ""))
-    try:
-        return typing.get_type_hints(holder, vars(module) if module else {})["option"]
-    except NameError:  # Imported for type checkers only.
-        return Any
+    for owner in getattr(factory, "__mro__", [factory]):  # An inherited option has its own names.
+        module = sys.modules.get(getattr(owner, "__module__", ""))
+        with contextlib.suppress(Exception):  # An annotation may be any expression at all.
+            return typing.get_type_hints(holder, vars(module) if module else {})["option"]
+    return Any
 
 
-def _convert(value: Any, wanted: Any) -> Any:
+def _choices(wanted: Any) -> dict[Any, Any]:
+    """Return the values of a Literal or an Enum, by how a config writes each."""
+    if typing.get_origin(wanted) is Literal or isinstance(wanted, enum.EnumType):
+        return {plain(each): each for each in typing.get_args(wanted) or wanted}
+    return {}
+
+
+def _is_array(origin: Any) -> bool:
+    # By name, because this module loads before numpy does. NDArray is an alias from Python 3.12.
+    return getattr(origin, "__name__", "") in ("ndarray", "NDArray")
+
+
+def _convert(given: Any, wanted: Any) -> Any:
     origin, arguments = typing.get_origin(wanted) or wanted, typing.get_args(wanted)
+    value = plain(given)
     if isinstance(value, float) and math.isnan(value):
         raise TypeError
     if origin in _UNIONS:
         for each in arguments:
             with contextlib.suppress(TypeError):
-                return _convert(value, each)
-    elif origin is Literal:
-        value = spelling(value, [each for each in arguments if isinstance(each, str)]) or value
-        if value in arguments:
-            return value
+                return _convert(given, each)
+    elif choices := _choices(wanted):
+        value = spelling(value, [each for each in choices if isinstance(each, str)]) or value
+        if value in choices:
+            return choices[value]
     elif origin in _LISTS:
         if isinstance(value, list):
             fixed = origin is tuple and arguments[-1:] not in ((), (...,))
             each = arguments if fixed else (arguments[:1] or (Any,)) * len(value)
             if len(each) == len(value):
-                return (list if origin is list else tuple)(map(_convert, value, each))
+                return (list if origin is list else tuple)(map(_convert, given, each))
+    elif origin in (dict, Mapping):
+        if isinstance(value, dict):
+            return {key: _convert(given[key], (Any, *arguments)[-1]) for key in value}
+    elif _is_array(origin):
+        return _array(value)
     elif wanted in (int, float):
         number = isinstance(value, numbers.Real) and not isinstance(value, bool)
         if number and abs(value) < 1e308 and (wanted is float or int(value) == value):
             return wanted(value)
-    elif origin not in (bool, str, types.NoneType, dict, Mapping) or isinstance(value, origin):
+    elif origin is Path:
+        return Path(value)
+    elif origin not in (bool, str, types.NoneType):
+        return given
+    elif isinstance(value, origin):
         return value
+    raise TypeError
+
+
+def _array(value: Any) -> Any:
+    import numpy as np
+
+    with contextlib.suppress(ValueError):  # Its rows differ in length.
+        array = np.array(value)
+        if array.ndim and array.dtype.kind in "biuf" and not np.isnan(array).any():
+            return array
     raise TypeError

@@ -40,7 +40,13 @@ class Part:
     @property
     def needs(self) -> Mapping[str, str]:
         """The other kinds that it relies on, each with the name to use by default."""
-        return getattr(self.target, "needs", {})
+        needs = getattr(self.target, "needs", {})
+        if not isinstance(needs, Mapping):
+            raise InputError(
+                f"The {self} has needs = {needs!r:.60}. Make it a dict on the class, such as: "
+                'needs: ClassVar = {"forward": "local"}'
+            )
+        return needs
 
     def __str__(self) -> str:
         return f'{self.kind} "{self.name}"'
@@ -54,7 +60,8 @@ class Part:
             values = {name: option.default for name, option in options_of(self.target).items()}
         table = {"use": self.name}
         for name, value in {**values, **self.options}.items():
-            if value is not None and _is_plain(value):
+            # None goes without saying, unless it overrides a default.
+            if (value is not None or values.get(name) is not None) and _is_plain(value):
                 table[name] = plain(value)
         return table
 
@@ -103,13 +110,19 @@ def is_unpackaged(kind: str, name: str) -> bool:
 def load_entry(entry: Entry) -> Any:
     """Return an installed component's class, importing it if need be."""
     target = entry.component.target
-    return import_target(*target.rsplit(":", 1)) if isinstance(target, str) else target
+    target = import_target(*target.rsplit(":", 1)) if isinstance(target, str) else target
+    if entry.kind != "method" and not _is_factory(target, entry.kind):
+        raise InputError(
+            f'{entry.distribution} offers {target!r:.60} as the {entry.kind} "{entry.name}", which '
+            "all runs would share. Its hook must give the class: Component(name, Class)."
+        )
+    return target
 
 
 def missing_requirements(entry: Entry) -> list[str]:
     """Return what pip must install before the component can run."""
     requires = entry.component.requires
-    return sorted({requires[m] for m in requires if importlib.util.find_spec(m) is None})
+    return sorted({requires[m] for m in requires if not _is_importable(m)})
 
 
 def required_methods(kind: str) -> list[str]:
@@ -126,7 +139,14 @@ def _locate(kind: str, use: Any, base: Path, prefer: str | None) -> Part:
     if is_unpackaged(kind, use):
         source, _, attribute = use.rpartition(":")
         file = base / Path(source).expanduser() if source.endswith(".py") else None
-        return Part(kind=kind, name=use, target=import_target(file or source, attribute), file=file)
+        try:
+            target = import_target(file or source, attribute)
+        except InputError:
+            # Where the source is a plugin's distribution, this was meant as "distribution:name".
+            if file or not installed().knows(source):
+                raise
+        else:
+            return Part(kind=kind, name=use, target=target, file=file)
     if use.endswith(".py"):
         raise InputError(f'Say which class of the file is the {kind}: "{use}:Name".')
     entry = installed().find(kind, use, prefer)
@@ -142,6 +162,13 @@ def _locate(kind: str, use: Any, base: Path, prefer: str | None) -> Part:
 def _is_factory(target: Any, kind: str) -> bool:
     built = any(hasattr(target, name) for name in required_methods(kind))
     return isinstance(target, type) or (callable(target) and not built)
+
+
+def _is_importable(module: str) -> bool:
+    try:
+        return importlib.util.find_spec(module) is not None
+    except ImportError:  # To find "a.b", find_spec imports "a".
+        return False
 
 
 def _is_plain(value: Any) -> bool:

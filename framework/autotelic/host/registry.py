@@ -7,15 +7,11 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from types import SimpleNamespace
 from typing import Any
-
-import pluggy
 
 from autotelic.errors import InputError, describe, spelling, suggestion
 from autotelic.host.hooks import KINDS, PROJECT, Component
-
-_KIND_OF_HOOK = {kind.hook: name for name, kind in KINDS.items()}
+from autotelic.host.implementations import HOOKS, Complain, implementations
 
 
 @dataclass(frozen=True)
@@ -73,6 +69,11 @@ class Registry:
         spelt = spelling(bare, {entry.name for entry in entries})
         return [entry for entry in entries if entry.name == spelt]
 
+    def knows(self, distribution: str) -> bool:
+        """Whether a distribution has a plugin here, working or not."""
+        sources: list[Entry | Failure] = [*self.entries, *self.failures]
+        return any(source.distribution == canonical(distribution) for source in sources)
+
     def find(self, kind: str, name: str, prefer: str | None = None) -> Entry:
         """Return the one component of this name. In a clash, only `prefer` may settle it."""
         found = self.matches(kind, name)
@@ -83,7 +84,8 @@ class Registry:
         if not found:
             names = sorted({entry.name for entry in self.of_kind(kind)})
             others = [other for other in KINDS if self.matches(other, name)]
-            hint = f' That name belongs under "{others[0]}".' if others else suggestion(name, names)
+            hint = suggestion(name.rpartition(":")[2], names)
+            hint = f' That name belongs under "{others[0]}".' if others else hint
             lines = [f'There is no {kind} "{name}".{hint}', f"Installed: {', '.join(names)}."]
             raise InputError("\n".join([*lines, *map(str, self.failures)]))
         return found[0]
@@ -101,7 +103,7 @@ class Registry:
             )
             return
         before = len(self.entries) + len(self.failures)
-        for kind, hook in _hooks(plugin, fail):
+        for kind, hook in implementations(plugin, fail):
             try:
                 for component in _components(hook):
                     self._add(Entry(kind, component, *_source(point)), fail)
@@ -114,10 +116,10 @@ class Registry:
             fail(
                 "offers no component",
                 f"Define a hook in {point.module}, mark it @autotelic.hookimpl, and yield "
-                f"autotelic.Component from it. The hooks: {', '.join(_KIND_OF_HOOK)}.",
+                f"autotelic.Component from it. The hooks: {', '.join(HOOKS)}.",
             )
 
-    def _add(self, entry: Entry, fail: Callable[[str, str], None]) -> None:
+    def _add(self, entry: Entry, fail: Complain) -> None:
         if self.matches(entry.kind, entry.qualified_name):
             fail(f'offers the {entry.kind} "{entry.name}" twice', "Rename one of them.")
         else:
@@ -145,42 +147,12 @@ def _identify(distribution: importlib.metadata.Distribution) -> tuple[str, str]:
     return canonical(metadata["Name"]), metadata["Version"]
 
 
-def _hooks(
-    plugin: object, fail: Callable[[str, str], None]
-) -> list[tuple[str, Callable[..., Any]]]:
-    """Return the plugin's hooks with their kinds, and report what was meant as one but is not."""
-    manager = pluggy.PluginManager(PROJECT)
-    spec = pluggy.HookspecMarker(PROJECT)
-    manager.add_hookspecs(SimpleNamespace(**{h: spec(lambda: None) for h in _KIND_OF_HOOK}))  # type: ignore[arg-type]
-    try:
-        manager.register(plugin)
-    except Exception as error:
-        fail(f"has an invalid hook: {' '.join(str(error).split())}", "Hooks take no arguments.")
-        return []
-    callers = {caller.name: caller for caller in manager.get_hookcallers(plugin) or []}
-    for name in sorted({*callers, *dir(plugin)}):
-        function = getattr(plugin, name, None)
-        if name in _KIND_OF_HOOK and manager.parse_hookimpl_opts(plugin, name) is None:
-            fail(f"does not mark {name}()", "Put @autotelic.hookimpl above it.")
-        elif name not in _KIND_OF_HOOK and (
-            name in callers or (name.startswith(f"{PROJECT}_") and callable(function))
-        ):
-            hint = suggestion(name, _KIND_OF_HOOK) or f" The hooks: {', '.join(_KIND_OF_HOOK)}."
-            fail(f"defines {name}(), which is no hook", hint.strip())
-    return [
-        (kind, implementation.function)
-        for name, kind in _KIND_OF_HOOK.items()
-        if name in callers
-        for implementation in callers[name].get_hookimpls()
-    ]
-
-
 def _components(hook: Callable[..., Any]) -> list[Component]:
     offered = hook()
+    if offered is None:
+        raise TypeError("it returned nothing")
     components = [offered] if isinstance(offered, Component) else list(offered)
     for component in components:
         if not isinstance(component, Component):
             raise TypeError(f"it yielded {component!r}")
-        if not re.fullmatch(r"\w[\w.+-]*", component.name):
-            raise ValueError(f"a name has only letters, digits and -_.+, unlike {component.name!r}")
     return components
