@@ -38,7 +38,12 @@ def simulation(robot: Robot, step: float) -> Simulate:
         start = pipeline.init(system, system.init_q, jnp.zeros(system.qd_size()))
         return jax.lax.scan(interval, start, waves)[1]
 
-    return jax.vmap(walk)
+    def walk_all(gaits: jax.Array) -> jax.Array:
+        with warnings.catch_warnings():  # Brax's use of MJX's older names is not the user's to fix.
+            warnings.filterwarnings("ignore", category=DeprecationWarning, module="brax")
+            return jax.vmap(walk)(gaits)
+
+    return walk_all
 
 
 RECIPE = Recipe(

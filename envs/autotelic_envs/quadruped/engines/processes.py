@@ -1,5 +1,6 @@
 """Spreads a batch over processes, for simulators that threads cannot speed up."""
 
+import contextlib
 import multiprocessing
 import os
 import pickle
@@ -51,15 +52,12 @@ class SpreadEngine:
         self._engine.close()
 
     def _submit(self, index: int, actions: Floats) -> Future[Floats]:
-        worker = _WORKERS.get(index)
-        if worker is not None:
-            self._workers[index] = worker
-            try:
-                return worker.executor.submit(_walk, self._build, actions)
-            except BrokenExecutor:
-                pass
-        self._workers[index] = _WORKERS[index] = worker = _Worker()
-        return worker.executor.submit(_walk, self._build, actions)
+        # No local variable holds a worker, since a traceback would then keep it alive.
+        with contextlib.suppress(KeyError, BrokenExecutor):
+            self._workers[index] = _WORKERS[index]
+            return self._workers[index].executor.submit(_walk, self._build, actions)
+        self._workers[index] = _WORKERS[index] = _Worker()
+        return self._workers[index].executor.submit(_walk, self._build, actions)
 
 
 class _Worker:
