@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import contextlib
+import io
 import logging
 import os
 import sys
@@ -7,10 +9,10 @@ from typing import Any
 
 import click
 
-from autotelic.cli import catalogue, learned, running
+from autotelic.cli import catalogue, learned, options, running
 from autotelic.errors import AutotelicError, InputError
 
-_INTERRUPTED = 130
+_INTERRUPTED, _BROKEN_PIPE = 130, 141  # What a shell reports for those two signals.
 
 
 class _Commands(click.Group):
@@ -18,11 +20,18 @@ class _Commands(click.Group):
 
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
-        except AutotelicError as error:
+            result = super().invoke(context)
+            sys.stdout.flush()  # While a closed pipe or a full disk can still be handled.
+            return result
+        except BrokenPipeError:  # The reader, such as head, has all that it wants.
+            _discard_output()
+            context.exit(_BROKEN_PIPE)
+        except (AutotelicError, OSError, MemoryError) as error:
             if context.params["debug"]:
                 raise
-            click.echo(f"Error: {error}", err=True)
+            click.echo(f"Error: {str(error) or 'Out of memory.'}", err=True)
+            if isinstance(error, OSError):
+                _discard_output()
             context.exit(2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt:
             click.echo("\nStopped. The same command goes on from here.", err=True)
@@ -32,21 +41,30 @@ class _Commands(click.Group):
         return list(self.commands)
 
 
+def _discard_output() -> None:
+    """Keep Python from failing again at exit, when it flushes what could not be written."""
+    with contextlib.suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="autotelic")
 @click.option("--debug", is_flag=True, help="Show the traceback of an error.")
-def main(debug: bool) -> None:
+@click.pass_context
+def main(context: click.Context, debug: bool) -> None:
     """A robot picks its own goals, and learns to reach them.
 
     Start with: autotelic run arm --out out/arm
     """
-    logger = logging.getLogger("autotelic")
-    logger.handlers, logger.propagate = [logging.StreamHandler()], False
+    logger, handler = logging.getLogger("autotelic"), logging.StreamHandler()
+    logger.addHandler(handler)
     logger.setLevel(logging.INFO)
-    # As under python -m, "module:attribute" may name a module in the working folder.
-    sys.path.append(os.getcwd())  # noqa: PTH109
-    # On Windows a redirected stream would otherwise take the system's code page.
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    context.call_on_close(lambda: logger.removeHandler(handler))
+    if context.invoked_subcommand in ("run", "compare"):
+        options.import_from_working_folder()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a redirected stream would otherwise take the system's code page.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 for command in (running.run, learned.reach, learned.export, catalogue.plugins, catalogue.examples):

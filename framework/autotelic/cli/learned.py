@@ -56,7 +56,10 @@ def reach(
             goals, contexts = read_goals(file, space, explorer.context_space)
         else:
             goals, contexts = np.array([parse_point(text, space, "--goal") for text in typed]), None
-        robot = None if no_rollout else reopen_environment(folder, settings, trust)
+        try:
+            robot = None if no_rollout else reopen_environment(folder, settings, trust)
+        except InputError as error:
+            raise InputError(f"{error}\nFor the actions alone, add --no-rollout.") from error
         if robot:
             stack.callback(robot.close)
         contexts = starting_states(explorer, robot, len(goals), context, contexts)
@@ -84,14 +87,16 @@ def export(folder: Path) -> None:
 
 def parse_point(text: str, space: "Box", option: str) -> "Floats":
     """Read numbers typed with commas, semicolons or spaces between them."""
-    from autotelic.arrays import as_rows
+    import numpy as np
+
+    from autotelic.storage.goal_files import MAX_MAGNITUDE, parse_number
 
     cells = re.split(r"\s*;\s*" if ";" in text else r"\s*,\s*|\s+", text.strip("()[] "))
-    try:
-        return as_rows([float(cell.replace(",", ".")) for cell in cells], option, space.dim, 1)[0]
-    except ValueError:
+    point = np.array([parse_number(cell) for cell in cells], dtype=np.float64)  # None is NaN.
+    if len(point) != space.dim or not (abs(point) < MAX_MAGNITUDE).all():
         names = ",".join(space.labels("x"))
-        raise InputError(f'{option} needs {space.dim} numbers, as {names}, not "{text}".') from None
+        raise InputError(f'{option} needs {space.dim} numbers, as {names}, not "{text}".')
+    return point
 
 
 def starting_states(

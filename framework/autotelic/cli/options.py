@@ -1,9 +1,25 @@
 """Options that several commands share."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
+
+
+def import_from_working_folder() -> None:
+    """Let "module:attribute" name a module in the working folder, as under python -m.
+
+    Commands that only open a folder do not, since the working folder may be a stranger's.
+    """
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+
+
+def _parse_trust(context: click.Context, parameter: click.Parameter, given: Any) -> Any:
+    if any(".py" not in item for item in given):
+        import_from_working_folder()
+    return given
 
 
 def _parse_settings(
@@ -30,5 +46,6 @@ trust = click.option(
     "--trust",
     multiple=True,
     metavar="FILE",
+    callback=_parse_trust,
     help="Run this file or module where the folder names it. Otherwise only plugins are run.",
 )

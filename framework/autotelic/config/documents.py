@@ -49,26 +49,27 @@ def read_document(source: Source) -> Document:
         return Document(dict(source), Path.cwd(), "")
     if not isinstance(source, str | Path):
         raise InputError(f"A config is a path, an example's name or a dict, not {source!r:.80}.")
-    path = Path(source)
-    if not path.is_file():
+    path, base = Path(source), Path(source).resolve().parent
+    if path.is_dir() or not path.exists():
         if (name := spelling(source, examples())) is None:
             near = [*examples(), *(str(file) for file in path.parent.glob("*.toml"))]
             raise InputError(
                 f'There is no config file or example "{source}".{suggestion(source, near)} '
                 "See: autotelic examples"
             )
-        path = examples()[name]
+        path, base = examples()[name], Path.cwd()
+    text = read_text(path, MAX_MEGABYTES)
     try:
-        table = tomllib.loads("\n".join(read_text(path, MAX_MEGABYTES).splitlines()))
+        table = tomllib.loads(text)
         _check_nesting(table, MAX_NESTING)
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise InputError(
             f"{source} is not valid TOML: {error}. Write key = 1_000, key = 0.5, key = true or "
             'key = "text", with straight quotes.'
         ) from None
     except RecursionError:
         raise InputError(f"{source} nests more than {MAX_NESTING} deep. Flatten it.") from None
-    return Document(table, path.resolve().parent, str(source))
+    return Document(table, base, str(source))
 
 
 def parse_setting(setting: str) -> tuple[str, str]:
@@ -83,7 +84,7 @@ def parse_value(text: str) -> Any:
     """Read a value typed on the command line: as TOML if it is that, else as text."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         with contextlib.suppress(ValueError):
             return float(text)
         return {"true": True, "false": False}.get(text.casefold(), text)

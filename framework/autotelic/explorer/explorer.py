@@ -109,7 +109,6 @@ class Explorer:
         self._metadata: dict[int, dict[str, Any]] = {}
         self._asked = 0
         self._pending: set[int] = set()
-        self._saves: dict[Path, saving.Receipt] = {}
         self._advance_clock(np.empty(0))
 
     @property

@@ -1,16 +1,20 @@
-"""Puts an Explorer into a folder, and takes it out again without running the folder's code."""
+"""Puts an Explorer into a folder, and takes it out again."""
 
-import secrets
+import json
+import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
 
 from autotelic.errors import InputError
 from autotelic.explorer.recipe import KEYS, resolve_recipe
 from autotelic.explorer.trials import STORED
+from autotelic.explorer.trust import trusted_spec
 from autotelic.host.building import Hosted
 from autotelic.host.options import respell
-from autotelic.host.parts import Part, is_unpackaged, split_spec
+from autotelic.host.parts import Part, split_spec
 from autotelic.storage.files import pack, read_tree, reading, write_tree
 from autotelic.storage.folder import Folder, claimed, versions
 
@@ -19,12 +23,10 @@ if TYPE_CHECKING:
 
 AnyExplorer = TypeVar("AnyExplorer", bound="Explorer")
 
+_TABLES = ("limits", "warmup")
+"""The keys of a recipe that are not parts."""
 
-class Receipt(NamedTuple):
-    """What an Explorer last wrote to a folder or read from it."""
-
-    token: str
-    rollouts: int
+logger = logging.getLogger("autotelic")
 
 
 def manifest_of(explorer: "Explorer", *others: Part) -> dict[str, Any]:
@@ -59,38 +61,38 @@ def state_of(part: Hosted) -> dict[str, Any]:
 
 
 def save(explorer: "Explorer", path: Path) -> None:
-    """Store the Explorer in a new folder, or bring up to date one that only it has written."""
-    folder = Folder(path)
+    """Store the Explorer in a new folder, or in one that holds an earlier stage of its history.
+
+    The folder's contents decide, so a script that is run again may save where it saved before.
+    """
+    folder, manifest = Folder(path), manifest_of(explorer)
     with claimed(path, folder.manifest.name):
-        receipt = explorer._saves.get(path.resolve())
-        if folder.state.exists() and (
-            receipt is None
-            or receipt.token != read_tree(folder.state, "token")
-            or "environment" in folder.read_manifest()["config"]
-        ):
+        if not folder.manifest.exists():
+            folder.write_manifest(manifest)
+        elif other := _other_setup(folder, manifest) or _other_rollouts(folder, explorer):
             raise InputError(
-                f"{path} holds another run, which saving would overwrite. Choose another folder."
+                f"{path} holds another run, which saving would overwrite: {other}. Choose "
+                "another folder or delete this one. To go on from it, use Explorer.load."
             )
-        if not folder.state.exists():
-            if folder.manifest.exists() and receipt is None:
-                raise InputError(f"{path} holds the start of another run. Choose another folder.")
-            explorer._saves[path.resolve()] = Receipt("", 0)
-            folder.write_manifest(manifest_of(explorer))
-        checkpoint(explorer, folder)
+        stored = folder.committed()
+        if stored > explorer.rollouts:
+            logger.warning(
+                "%s is left as it is: it holds this Explorer's %d rollouts already, and %d more.",
+                *(path, explorer.rollouts, stored - explorer.rollouts),
+            )
+        else:
+            checkpoint(explorer, folder, stored)
 
 
-def checkpoint(explorer: "Explorer", folder: Folder, **more: Any) -> None:
-    """Store the new rollouts, then the state that accounts for them."""
-    state = {"explorer": explorer._get_state(), **more}
-    store_rollouts(explorer, folder)
-    receipt = Receipt(secrets.token_hex(8), explorer.rollouts)
-    write_tree(folder.state, {**receipt._asdict(), **state})
-    explorer._saves[folder.path.resolve()] = receipt
+def checkpoint(explorer: "Explorer", folder: Folder, since: int, **more: Any) -> None:
+    """Store the rollouts from `since` on, then the state that accounts for them."""
+    state = {"rollouts": explorer.rollouts, "explorer": explorer._get_state(), **more}
+    store_rollouts(explorer, folder, since)
+    write_tree(folder.state, state)
 
 
-def store_rollouts(explorer: "Explorer", folder: Folder) -> None:
-    """Store the rollouts that the folder's state does not account for."""
-    since = explorer._saves.get(folder.path.resolve(), Receipt("", 0)).rollouts
+def store_rollouts(explorer: "Explorer", folder: Folder, since: int) -> None:
+    """Store the rollouts from `since` on."""
     if since < explorer.rollouts:
         folder.write_rollouts(explorer._log.rows, explorer._metadata, STORED, since)
 
@@ -104,7 +106,6 @@ def restore(explorer: "Explorer", folder: Folder) -> dict[str, Any]:
             kept = {field: column[: total - explorer.rollouts] for field, column in columns.items()}
             explorer._restore_rollouts(kept, {r: note for r, note in metadata.items() if r < total})
         explorer._set_state(state["explorer"])
-        explorer._saves[folder.path.resolve()] = Receipt(state["token"], total)
     return state
 
 
@@ -114,46 +115,65 @@ def load(
     """Build the Explorer that a folder describes, and restore it."""
     folder = Folder(path)
     manifest = folder.read_manifest()
+    if not folder.committed() and not (
+        folder.state.exists() and "explorer" in read_tree(folder.state)
+    ):
+        raise InputError(f"{path} stopped before anything was learned. Run it, or save it, again.")
     again = respell(parts, KEYS, "Explorer.load")
     trust = [trust] if isinstance(trust, str | Path) else list(trust)
     with reading(folder.manifest):
         saved = manifest["config"]
-        config = {key: saved[key] for key in ("limits", "warmup") if key in saved}
+        config = {key: saved[key] for key in _TABLES if key in saved}
         for kind in KEYS:
             if kind in saved and kind not in config and kind not in again:
                 config[kind] = trusted_spec(kind, saved[kind], trust, folder)
             elif isinstance(again.get(kind), type) and kind in saved:
                 again[kind] = {**saved[kind], "use": again[kind]}
-        horizon, providers = saved["horizon"], manifest["providers"]
+        horizon, providers = saved["horizon"], dict(manifest["providers"])
     recipe = resolve_recipe({**config, **again}, horizon, providers=providers)
     explorer = cls(**manifest["spaces"], method=recipe, origin=manifest["origin"], horizon=horizon)
     restore(explorer, folder)
     return explorer
 
 
-def trusted_spec(
-    kind: str, spec: Any, trust: Iterable[str | Path], folder: Folder
-) -> dict[str, Any]:
-    """Return a saved part's table, if it is an installed plugin or code that the user trusts."""
-    use, options = split_spec(kind, spec)
-    if use.startswith("<"):
-        raise InputError(
-            f"The {kind} in {folder.manifest} was an object, {use}, which a folder cannot hold. "
-            f"In Python, pass it again: Explorer.load(folder, {kind}=...)."
-        )
-    if is_unpackaged(kind, use):
-        source, _, attribute = use.rpartition(":")
-        is_file = source.endswith(".py")
-        vouched = [
-            item
-            for item in trust
-            if (Path(item).name == Path(source).name if is_file else str(item) in (use, source))
-        ]
-        if not vouched:
-            raise InputError(
-                f'{folder.manifest} names "{use}" as its {kind}, and that is not an installed '
-                f"plugin. To run that code, add --trust {source} (the path that it has here), "
-                f'or in Python trust=["{source}"].'
-            )
-        use = f"{Path(vouched[0]).resolve()}:{attribute}" if is_file else use
-    return {"use": use, **options}
+def _other_setup(folder: Folder, ours: Mapping[str, Any]) -> str | None:
+    """Say how the folder's Explorer was set up differently, if it was."""
+    theirs = folder.read_manifest()
+    if "environment" in theirs["config"]:
+        return "it belongs to autotelic.run"
+    if theirs["spaces"] != ours["spaces"] or not np.array_equal(theirs["origin"], ours["origin"]):
+        return "its spaces or its origin differ"
+    with reading(folder.manifest):
+        for key in {**theirs["config"], **ours["config"]}:
+            old, new = theirs["config"].get(key), ours["config"].get(key)
+            is_part = key in KEYS and key not in _TABLES and old and new
+            if not (_same_part(key, old, new) if is_part else old == new):
+                return f"its {key} is {old}"
+    return None
+
+
+def _same_part(kind: str, old: Any, new: Any) -> bool:
+    """Compare two parts. One may have been loaded from elsewhere, or passed as an object."""
+    (was, before), (use, now) = split_spec(kind, old), split_spec(kind, new)
+    if was.strip("<>").rpartition(":")[2] != use.strip("<>").rpartition(":")[2]:
+        return False
+    # An object's attributes may change as it learns, and a later release may add options.
+    return "<" in was + use or all(now.get(option) == before[option] for option in before)
+
+
+def _other_rollouts(folder: Folder, explorer: "Explorer") -> str | None:
+    """Say where the folder's rollouts depart from the Explorer's, if they do before either ends."""
+    log, start = explorer._log.rows, 0
+    for columns, metadata in folder.read_rollouts(folder.committed()):
+        ours = log[start : start + len(columns["id"])]
+        for field in ("action", "context", "outcome"):
+            if not np.array_equal(columns[field][: len(ours)], ours[field], equal_nan=True):
+                return f"its {field}s differ"
+        for row in range(start, start + len(ours)):
+            # As JSON, where NaN equals NaN.
+            if row in metadata and json.dumps(metadata[row]) != json.dumps(
+                explorer._metadata.get(row)
+            ):
+                return "its metadata differ"
+        start += len(ours)
+    return None

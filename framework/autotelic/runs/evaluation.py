@@ -1,8 +1,5 @@
 """Tests an Explorer on fixed goals, without touching what it learns."""
 
-import contextlib
-import copy
-from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -10,10 +7,10 @@ import numpy as np
 
 from autotelic.arrays import Floats
 from autotelic.explorer.explorer import BLOWN_UP, Explorer
+from autotelic.runs.bench import Bench
 from autotelic.runs.goal_sets import GoalSet
 from autotelic.runs.robot import Robot
 
-_SEED = 0xE7A1
 _SPOT_CHECKS = 4
 _COVERAGE_RADIUS = 0.025
 
@@ -41,45 +38,6 @@ class Evaluation:
     def figures(self) -> dict[str, Any]:
         """Return all but the outcomes."""
         return attrs.asdict(self, filter=lambda field, _: field.name != "outcomes")
-
-
-class Bench:
-    """An environment to test on, which is in the same state each time.
-
-    It is the run's own if that can be put back as it was, or cannot be built twice.
-    """
-
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
-        self._twin: Robot | None = None
-        self._shared = robot.part.is_object or robot.has("get_state")
-        # Every seed's tests must start alike, so the state comes from an instance with a fixed one.
-        seeded = robot.is_seeded and robot.has("get_state")
-        with (
-            contextlib.closing(self._build()) if seeded else contextlib.nullcontext(robot) as model
-        ):
-            self._fresh = model.copy_state()
-        if robot.is_seeded and not seeded:
-            self._fresh["rng"] = np.random.default_rng(_SEED).bit_generator.state
-
-    @contextlib.contextmanager
-    def fresh(self) -> Iterator[Robot]:
-        """Lend the environment, and undo whatever is done to it."""
-        if not self._shared and (self._twin is None or self._twin.context_space):
-            self.close()  # Without a state, only building it anew puts its copies back.
-            self._twin = self._build()
-        robot = self._twin or self._robot
-        with robot.undisturbed():
-            robot.set_state(copy.deepcopy(self._fresh))
-            yield robot
-
-    def close(self) -> None:
-        """Close the second environment, if there is one."""
-        if self._twin:
-            self._twin.close()
-
-    def _build(self) -> Robot:
-        return Robot(self._robot.part, np.random.default_rng(_SEED), self._robot.cores)
 
 
 def evaluate(explorer: Explorer, bench: Bench, tests: GoalSet) -> Evaluation:

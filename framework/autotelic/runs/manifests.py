@@ -24,13 +24,18 @@ logger = logging.getLogger("autotelic")
 def stored_horizon(out: Path) -> int | None:
     """Return the horizon of the run in a folder, which extending it must keep."""
     folder = Folder(out)
-    return folder.read_manifest()["config"].get("horizon") if folder.manifest.exists() else None
+    if not folder.manifest.exists():
+        return None
+    manifest = folder.read_manifest()
+    with reading(folder.manifest):
+        return None if _is_false_start(folder, manifest) else int(manifest["config"]["horizon"])
 
 
 def differences(stored: Mapping[str, Any], config: RunConfig) -> list[str]:
     """Return a line for each key in which a config departs from a run's manifest.
 
-    A larger budget is no departure, and nor are the centres that the run's pilot found.
+    A larger budget is no departure. Nor are the centres that the run's pilot found, or the default
+    of an option that a component has gained since.
     """
     old, new = flatten(stored["config"]), flatten(config.to_config())
     if stored.get("pilot_rollouts") and "limits.centres" not in new:
@@ -38,12 +43,12 @@ def differences(stored: Mapping[str, Any], config: RunConfig) -> list[str]:
     if old.get("budget", 0) <= new["budget"]:
         new["budget"] = old.get("budget")
     for part in config.parts:
-        was = stored["providers"].get(part.kind)
+        was, key = stored["providers"].get(part.kind), f"{part.kind}'s plugin"
         if part.entry and was not in (None, part.entry.distribution):
-            old[f"{part.kind}'s plugin"], new[f"{part.kind}'s plugin"] = (
-                was,
-                part.entry.distribution,
-            )
+            old[key], new[key] = was, part.entry.distribution
+        defaults = {k: v for k, v in part.to_config().items() if k not in {"use", *part.options}}
+        for key in flatten(defaults, f"{part.kind}.").keys() - old.keys():
+            new.pop(key, None)
     return [
         f"{key} was {old.get(key, 'not set')!r:.60}, and is now {new.get(key, 'not set')!r:.60}"
         for key in {**old, **new}
@@ -54,7 +59,7 @@ def differences(stored: Mapping[str, Any], config: RunConfig) -> list[str]:
 def agree(
     folder: Folder, config: RunConfig, explorer: Explorer, robot: Robot, tests: GoalSet | None
 ) -> dict[str, Any]:
-    """Return the folder's manifest: a new one, or the one that it has if that is this run's."""
+    """Return the folder's manifest: the one that it has if that is this run's, or a new one."""
     units = robot.optional("units")
     manifest = {
         **manifest_of(explorer, config.environment),
@@ -63,24 +68,57 @@ def agree(
         "files": {part.name: digest(part.file) for part in config.parts if part.file},
         "pilot_rollouts": 0,
     }
-    if not folder.manifest.exists():
-        folder.write_manifest(manifest)
-        return manifest
+    if folder.manifest.exists():
+        stored = folder.read_manifest()
+        if "environment" not in stored["config"]:
+            raise InputError(f"{folder.path} holds a saved Explorer. Choose another folder.")
+        with reading(folder.manifest):
+            changes = differences(stored, config) or _other_inputs(folder, stored, manifest, tests)
+            updated = _updated_code(stored, manifest)
+        if not _is_false_start(folder, stored):
+            if changes:
+                raise InputError(
+                    f"{folder.path} holds another run:\n  " + "\n  ".join(changes) + "\n"
+                    "Choose another folder, or undo the change to resume it."
+                )
+            if updated and folder.committed() < config.budget:
+                logger.warning(
+                    "Changed since this run began: %s. Its rollouts so far are kept.",
+                    ", ".join(updated),
+                )
+            return stored
+        if not (changes or updated or folder.committed()):
+            return stored  # It may hold the test goals that a search has found.
+        logger.info("No rollout in %s succeeded, so it starts afresh.", folder.path)
+        folder.empty()
+    folder.write_manifest(manifest)
+    return manifest
 
-    stored = folder.read_manifest()
-    with reading(folder.manifest):
-        changes = differences(stored, config)
-        if not changes and stored["spaces"] != manifest["spaces"]:
-            changes.append("the environment's spaces have changed")
-    from_file = not changes and config.evaluation.goals and folder.tests.exists()
-    if from_file and tests and not np.array_equal(read_tree(folder.tests, "goals"), tests.goals):
-        changes.append(f"the goals in {config.evaluation.goals} have changed")
-    if changes:
-        raise InputError(
-            f"{folder.path} holds another run:\n  " + "\n  ".join(changes) + "\n"
-            "Choose another folder, or undo the change to resume it."
-        )
-    for name, contents in manifest["files"].items():
-        if stored["files"].get(name) != contents:
-            logger.warning("%s has changed since this run began. Earlier rollouts are kept.", name)
-    return stored
+
+def _is_false_start(folder: Folder, stored: Mapping[str, Any]) -> bool:
+    """Whether the folder holds a run with nothing worth keeping, which any config may replace."""
+    return "environment" in stored["config"] and not folder.has_successes()
+
+
+def _other_inputs(
+    folder: Folder, stored: Mapping[str, Any], manifest: Mapping[str, Any], tests: GoalSet | None
+) -> list[str]:
+    """Return a line for what has changed although the config has not."""
+    if stored["spaces"] != manifest["spaces"]:
+        return ["the environment's spaces have changed"]
+    file = manifest["config"]["evaluation"].get("goals")
+    if file and tests and folder.tests.exists():
+        before = read_tree(folder.tests)
+        if not all(np.array_equal(before[key], new) for key, new in tests._asdict().items()):
+            return [f"the goals in {file} have changed"]
+    return []
+
+
+def _updated_code(stored: Mapping[str, Any], manifest: Mapping[str, Any]) -> list[str]:
+    """Return the files and the packages that are not as they were."""
+    return [
+        name
+        for key in ("files", "versions")
+        for name, now in manifest[key].items()
+        if stored[key].get(name, now) != now
+    ]

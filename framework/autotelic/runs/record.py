@@ -13,7 +13,7 @@ from autotelic.explorer.explorer import Explorer
 from autotelic.explorer.trials import STORED, blank_row
 from autotelic.runs.evaluation import Evaluation
 from autotelic.spaces import Box
-from autotelic.storage.files import read_json, read_tree, reading
+from autotelic.storage.files import read_json, read_tree, reading, write_tree
 from autotelic.storage.folder import Folder
 
 
@@ -50,6 +50,18 @@ class RegionMap:
             interest=scores,
             counts=regions.counts,
         )
+
+
+def write_snapshot(
+    path: Path, rollouts: int, evaluation: Evaluation | None, regions: RegionMap | None
+) -> None:
+    """Write what `read_snapshot` returns."""
+    tree = {
+        "rollouts": rollouts,
+        "evaluation": evaluation and attrs.asdict(evaluation),
+        "regions": regions and attrs.asdict(regions),
+    }
+    write_tree(path, tree)
 
 
 def read_snapshot(path: Path) -> tuple[int, Evaluation | None, RegionMap | None]:

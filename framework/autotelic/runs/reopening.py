@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from autotelic.config.documents import Document, with_settings
 from autotelic.errors import InputError
-from autotelic.explorer.saving import trusted_spec
+from autotelic.explorer.trust import trusted_spec
 from autotelic.host.parts import find_part
 from autotelic.runs.robot import Robot
 from autotelic.storage.files import reading
@@ -23,23 +21,19 @@ def reopen_environment(
     manifest = folder.read_manifest()
     if others := [key for key in settings if key.partition(".")[0] != "environment"]:
         raise InputError(f'Only the environment can be set here, not "{others[0]}".')
-    saved = manifest["config"].get("environment")
-    table = {}
+    named = settings.get("environment")
     with reading(folder.manifest):
-        if saved and not saved["use"].startswith("<"):
-            replaced = settings.get("environment", saved["use"]) != saved["use"]
-            table = (
-                {}
-                if replaced
-                else {"environment": trusted_spec("environment", saved, trust, folder)}
-            )
+        saved, seed = manifest["config"].get("environment"), int(manifest["config"].get("seed", 0))
+        table, provider = {}, None
+        if saved and not saved["use"].startswith("<") and named in (None, saved["use"]):
+            asked_for = [*trust, named] if named else trust
+            table = {"environment": trusted_spec("environment", saved, asked_for, folder)}
+            provider = manifest["providers"].get("environment")
     if not table and not settings:
         return None
     spec = with_settings(Document(table, Path(), ""), settings).table["environment"]
-    part = find_part(
-        "environment", spec, prefer=manifest["providers"].get("environment") if table else None
-    )
-    robot = Robot(part, np.random.default_rng(0), cores)
+    part = find_part("environment", spec, prefer=provider)
+    robot = Robot.seeded(part, seed, cores)
     for role, space in manifest["spaces"].items():
         here = getattr(robot, role)
         if (here and here.dim) != (space and space.dim):

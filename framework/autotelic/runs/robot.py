@@ -1,15 +1,16 @@
 """An environment as a run uses it: checked, and with its exceptions turned into failed trials."""
 
 import contextlib
+import copy
 import logging
 from typing import Any
 
 import numpy as np
 
 from autotelic.arrays import Floats, as_rows
-from autotelic.errors import ComponentError, InputError
+from autotelic.errors import AutotelicError, ComponentError, InputError, describe
 from autotelic.explorer.metadata import notes_for
-from autotelic.host.building import Hosted
+from autotelic.host.building import Hosted, stream
 from autotelic.host.parts import Part
 from autotelic.spaces import Box
 
@@ -26,6 +27,7 @@ class Robot(Hosted):
     """A built environment. Close it when done."""
 
     def __init__(self, part: Part, rng: np.random.Generator, cores: int = 1) -> None:
+        self._first_rng = copy.deepcopy(rng)
         super().__init__(part, rng, cores)
         self.cores = cores
         self.action_space, self.goal_space = self._space("action_space"), self._space("goal_space")
@@ -33,15 +35,29 @@ class Robot(Hosted):
         self.context_space = self._space("context_space") if has_context else None
         if has_context and not self.has("contexts"):
             raise InputError(f"The {part} has a context_space, so it must define contexts(n).")
-        self.metadata: Any = None
+        self.metadata: list[dict[str, Any]] | None = None
         """What the environment had to say about the latest batch."""
         self.known_good: Floats | None = None
         """An action that it has carried out before."""
         self._warned = False
 
+    @classmethod
+    def seeded(cls, part: Part, seed: int, cores: int = 1) -> "Robot":
+        """Build the environment of the run that has this seed."""
+        return cls(part, stream(np.random.SeedSequence(seed), "environment"), cores)
+
+    def twin(self) -> "Robot":
+        """Build it again, with whatever its constructor drew at random drawn the same."""
+        return Robot(self.part, copy.deepcopy(self._first_rng), self.cores)
+
     def optional(self, name: str) -> Any:
         """Return an optional attribute of the environment, or None."""
-        return getattr(self.component, name, None)
+        try:
+            return getattr(self.component, name, None)
+        except AutotelicError:
+            raise
+        except Exception as error:
+            raise self.fault(f"failed in {name}: {describe(error)}") from error
 
     def optional_rows(self, name: str, space: Box) -> Floats | None:
         """Return an optional attribute that holds points of a space, or None."""
@@ -64,8 +80,7 @@ class Robot(Hosted):
         """Return the outcomes, with NaN for each action that makes a working environment raise."""
         before = self.copy_state()
         try:
-            outcomes = self._attempt(actions)
-            self.metadata = self.optional("rollout_metadata")
+            outcomes, self.metadata = self._attempt(actions), self._notes(len(actions))
         except _Raised as raised:
             if self.context_space and len(actions) > 1:  # Row i must move copy i.
                 raise ComponentError(
@@ -92,7 +107,7 @@ class Robot(Hosted):
 
     def _one_by_one(self, actions: Floats) -> Floats:
         outcomes = np.full((len(actions), self.goal_space.dim), np.nan)
-        self.metadata = [None] * len(actions)
+        self.metadata = [{} for _ in actions]
         for i, action in enumerate(actions):
             try:
                 outcomes[i], self.known_good = self._attempt(action[None])[0], action
@@ -105,9 +120,15 @@ class Robot(Hosted):
                     logger.warning("%s Rollouts that raise count as failed trials.", raised)
                 self._warned = True
             else:
-                if (note := self.optional("rollout_metadata")) is not None:
-                    self.metadata[i] = notes_for(note, 1)[0]
+                self.metadata[i : i + 1] = self._notes(1) or [{}]
         return outcomes
+
+    def _notes(self, count: int) -> list[dict[str, Any]] | None:
+        given = self.optional("rollout_metadata")
+        try:
+            return None if given is None else notes_for(given, count)
+        except InputError as error:
+            raise self.fault(f"has unusable rollout_metadata: {str(error).rstrip('.')}") from None
 
     def _works(self) -> bool:
         """Tell an action that fails from a simulator that has crashed, by trying another."""

@@ -29,7 +29,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         with contextlib.suppress(OSError):
             draft.unlink()
         raise AutotelicError(
-            f"Could not write {path}: {error.strerror}. What was saved before is intact: "
+            f"Could not write {path}: {error.strerror or error}. What was saved before is intact: "
             "once that is put right, the same command goes on from there."
         ) from error
 
@@ -42,9 +42,11 @@ def reading(path: Path) -> Iterator[None]:
     except (AutotelicError, MemoryError):
         raise
     except Exception as error:  # zipfile, zlib, json and numpy each have their own.
-        cause = (
-            "is missing" if isinstance(error, FileNotFoundError) else f"is damaged ({error!r:.80})"
-        )
+        cause = f"is damaged ({error!r:.80})"
+        if isinstance(error, FileNotFoundError):
+            cause = "is missing"
+        elif isinstance(error, PermissionError):
+            raise InputError(f"Could not read {path}: {error.strerror}.") from error
         raise InputError(
             f"{path} {cause}. Nothing was changed. Restore it from a copy, or use another folder."
         ) from error
@@ -84,6 +86,8 @@ def pack(value: Any, arrays: dict[str, Any], name: str = "") -> Any:
     if isinstance(value, Mapping):
         if not all(isinstance(key, str) for key in value):
             raise TypeError(f"the keys of a dict must be texts, unlike {list(value)!r:.60}")
+        if _ARRAY in value:
+            raise TypeError(f'the key "{_ARRAY}" is reserved')
         return {key: pack(value[key], arrays, f"{name}.{key}" if name else key) for key in value}
     if isinstance(value, list | tuple):
         return [pack(item, arrays, name) for item in value]

@@ -6,13 +6,16 @@
     tests.npz      a run's test goals
     snapshots/     a run's evaluations and regions over time
     summary.json   a run's result
+    pilot/         the run that found the centres of a window of actions, if there was one
 
 Rollouts are written before the state, so a kill at any moment leaves a folder that opens.
 """
 
 import contextlib
 import importlib.metadata
+import json
 import platform
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -42,6 +45,7 @@ class Folder:
         self.path = Path(path)
         self.manifest, self.state = self.path / "run.json", self.path / "state.npz"
         self.tests, self.summary = self.path / "tests.npz", self.path / "summary.json"
+        self.pilot = self.path / "pilot"
 
     def read_manifest(self) -> dict[str, Any]:
         """Return run.json, with its spaces as boxes."""
@@ -75,6 +79,8 @@ class Folder:
         self, rows: NDArray[np.void], metadata: Mapping[int, Any], fields: Iterable[str], since: int
     ) -> None:
         """Store the rows from `since` on, in place of any that were stored from there."""
+        if not self.state.exists():  # So that rollouts without a state can only mean damage.
+            write_tree(self.state, {"rollouts": 0})
         first = since // _CHUNK
         for stale in reversed(range(-(-len(rows) // _CHUNK), self._count_chunks(first))):
             self._chunk(stale).unlink()
@@ -83,7 +89,7 @@ class Folder:
             span = range(start, start + len(chunk)) if metadata else ()
             notes = {str(row): metadata[row] for row in span if row in metadata}
             columns = {field: chunk[field] for field in fields}
-            write_tree(self._chunk(start // _CHUNK), {**columns, "metadata": notes})
+            write_tree(self._chunk(start // _CHUNK), {**columns, "metadata": json.dumps(notes)})
 
     def read_rollouts(self, at_least: int) -> Iterator[tuple[dict[str, Any], dict[int, Any]]]:
         """Yield each chunk's columns, and its metadata by row."""
@@ -91,11 +97,32 @@ class Folder:
         for number in range(count):
             columns = read_tree(self._chunk(number))
             with reading(self._chunk(number)):
-                metadata = {int(row): note for row, note in columns.pop("metadata").items()}
+                notes = json.loads(columns.pop("metadata"))
+                metadata = {int(row): dict(note) for row, note in notes.items()}
                 due = _CHUNK if number < count - 1 else at_least - number * _CHUNK
                 if len(columns["id"]) < due:
                     raise ValueError(f"it should hold {due} rollouts")
             yield columns, metadata
+
+    def has_successes(self) -> bool:
+        """Whether any rollout that it holds succeeded, counting those of its pilot."""
+        with reading(self.path / "rollouts"):
+            chunks = self.read_rollouts(self.committed())
+            if any(not columns["failed"].all() for columns, _ in chunks):
+                return True
+        return self.pilot.exists() and Folder(self.pilot).has_successes()
+
+    def empty(self) -> None:
+        """Remove all but the manifest, in such an order that a kill leaves a folder that opens."""
+        if self.pilot.exists():
+            Folder(self.pilot).empty()
+            shutil.rmtree(self.pilot)
+        for file in (self.summary, *self.snapshots(), self.tests):
+            file.unlink(missing_ok=True)
+        if self.state.exists():
+            write_tree(self.state, {"rollouts": 0})
+        for number in reversed(range(self._count_chunks(0))):
+            self._chunk(number).unlink()
 
     def snapshot(self, rollouts: int) -> Path:
         """Return the file for the snapshot after this many rollouts."""
