@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from autotelic.cli import catalogue, learned, options, running
+from autotelic.cli import catalogue, checking, learned, options, running, scaffolding
 from autotelic.errors import AutotelicError, InputError
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141  # What a shell reports for those two signals.
@@ -69,3 +69,5 @@ def main(context: click.Context, debug: bool) -> None:
 
 for command in (running.run, learned.reach, learned.export, catalogue.plugins, catalogue.examples):
     main.add_command(command)
+main.add_command(scaffolding.new)
+main.add_command(checking.check)

@@ -21,30 +21,26 @@ def plugins(name: str | None, as_json: bool) -> None:
 
     from autotelic.host.catalogue import describe_entry
     from autotelic.host.hooks import KINDS
-    from autotelic.host.registry import canonical, installed
+    from autotelic.host.registry import installed
 
     registry = installed()
-    entries = [entry for kind in KINDS for entry in registry.of_kind(kind)]
-    named = [entry for kind in KINDS for entry in registry.matches(kind, name)] if name else []
-    failures = [f for f in registry.failures if not name or f.distribution == canonical(name)]
-    if name:
-        known = {word for e in entries for word in (e.name, e.kind, e.distribution)}
-        entries = named or [e for e in entries if canonical(name) in (e.kind, e.distribution)]
-        if not entries and not failures:
-            lines = [f'Nothing installed is called "{name}".{suggestion(name, known)}']
-            raise InputError("\n".join([*lines, *map(str, registry.failures)]))
-    described = [describe_entry(entry, docs=as_json or bool(named)) for entry in entries]
+    entries, failures = registry.select(name)
+    if name is not None and not entries and not failures:
+        raise registry.unknown(name, "See: autotelic plugins")
+    named = name is not None and any(registry.matches(kind, name) for kind in KINDS)
+    described = [describe_entry(entry, docs=as_json or named) for entry in entries]
     if as_json:
         listing = {"components": described, "failures": [asdict(f) for f in failures]}
         click.echo(json.dumps(listing, indent=2, default=repr))
-    elif named:
+        return
+    if named:
         click.echo("\n\n".join(map(_page, described)))
     else:
         for kind in dict.fromkeys(facts["kind"] for facts in described):
             click.secho(f"{kind}: {KINDS[kind].job}", bold=True)
             click.echo("".join(_line(facts) for facts in described if facts["kind"] == kind))
-        for failure in failures:
-            click.secho(str(failure), fg="red")
+    for failure in failures:
+        click.secho(str(failure), fg="red")
 
 
 @click.command()

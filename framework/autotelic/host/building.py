@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from autotelic.arrays import Floats
-from autotelic.errors import AutotelicError, ComponentError, InputError, describe, suggestion
-from autotelic.host.hooks import KINDS
+from autotelic.errors import AutotelicError, ComponentError, InputError, describe
+from autotelic.host.hooks import KINDS, known_kind
 from autotelic.host.options import construct, keywords_of
 from autotelic.host.parts import Part, find_part, required_methods
 
@@ -132,9 +132,6 @@ def make(
 
     `rng` (by default seeded with 0) and `cores` go to a component that takes them.
     """
-    if kind not in KINDS:
-        raise InputError(
-            f'There is no kind "{kind}".{suggestion(kind, KINDS)} The kinds: {", ".join(KINDS)}.'
-        )
+    kind = known_kind(kind)
     part = find_part(kind, {**(name if isinstance(name, Mapping) else {"use": name}), **options})
     return Hosted(part, rng or np.random.default_rng(0), cores).component

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import pluggy
 
+from autotelic.errors import InputError, spelling, suggestion
+
 PROJECT = "autotelic"
 
 hookimpl = pluggy.HookimplMarker(PROJECT)
@@ -69,3 +71,12 @@ KINDS = {
 
 PARTS = tuple(kind for kind in KINDS if kind not in ("environment", "method"))
 """The kinds that make up an Explorer."""
+
+
+def known_kind(word: str) -> str:
+    """Return the kind that a user means."""
+    if kind := spelling(word, KINDS):
+        return kind
+    raise InputError(
+        f'There is no kind "{word}".{suggestion(word, KINDS)} The kinds: {", ".join(KINDS)}.'
+    )

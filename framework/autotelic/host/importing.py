@@ -13,10 +13,17 @@ from typing import Any
 from autotelic.errors import InputError, describe, suggestion
 
 
+def import_reference(reference: str, base: Path) -> tuple[Any, Path | None]:
+    """Return what a reference names, and its file if it names one. That is relative to `base`."""
+    source, _, attribute = reference.rpartition(":")
+    file = base / Path(source).expanduser() if source.endswith(".py") else None
+    return import_target(file or source, attribute), file
+
+
 def import_target(source: str | Path, attribute: str) -> Any:
     """Return an attribute of a module, or of a file."""
     if isinstance(source, Path) and not source.is_file():
-        raise InputError(f"There is no file {source}. Paths are relative to the config.")
+        raise InputError(f"There is no file {source}. Paths in a config are relative to it.")
     try:
         with contextlib.redirect_stdout(sys.stderr):
             if isinstance(source, Path):

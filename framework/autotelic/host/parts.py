@@ -12,7 +12,7 @@ import attrs
 from autotelic import interfaces
 from autotelic.errors import InputError, spelling
 from autotelic.host.hooks import KINDS
-from autotelic.host.importing import import_target
+from autotelic.host.importing import import_reference, import_target
 from autotelic.host.options import check_options, options_of, plain
 from autotelic.host.registry import Entry, installed
 
@@ -137,13 +137,11 @@ def _locate(kind: str, use: Any, base: Path, prefer: str | None) -> Part:
             return Part(kind=kind, name=f"{use.__module__}:{use.__qualname__}", target=use)
         return Part(kind=kind, name=f"<{type(use).__qualname__}>", target=use)
     if is_unpackaged(kind, use):
-        source, _, attribute = use.rpartition(":")
-        file = base / Path(source).expanduser() if source.endswith(".py") else None
         try:
-            target = import_target(file or source, attribute)
+            target, file = import_reference(use, base)
         except InputError:
             # Where the source is a plugin's distribution, this was meant as "distribution:name".
-            if file or not installed().knows(source):
+            if not installed().knows(use.rpartition(":")[0]):
                 raise
         else:
             return Part(kind=kind, name=use, target=target, file=file)

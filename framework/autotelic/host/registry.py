@@ -14,7 +14,7 @@ from autotelic.host.hooks import KINDS, PROJECT, Component
 from autotelic.host.implementations import HOOKS, Complain, implementations
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """An installed component."""
 
@@ -68,6 +68,22 @@ class Registry:
             entries = [e for e in entries if e.distribution == canonical(distribution)]
         spelt = spelling(bare, {entry.name for entry in entries})
         return [entry for entry in entries if entry.name == spelt]
+
+    def select(self, name: str | None) -> tuple[list[Entry], list[Failure]]:
+        """Return the components and failures under a distribution, a name or a kind, or all."""
+        entries = [entry for kind in KINDS for entry in self.of_kind(kind)]
+        if name is None:
+            return entries, self.failures
+        named = [entry for kind in KINDS for entry in self.matches(kind, name)]
+        # A plugin is often named after its first component, and "mine" must not hide the second.
+        chosen = [e for e in entries if e in named or canonical(name) in (e.kind, e.distribution)]
+        return chosen, [f for f in self.failures if f.distribution == canonical(name)]
+
+    def unknown(self, name: str, advice: str) -> InputError:
+        """Return the error for a name under which `select` finds nothing."""
+        known = {word for e in self.entries for word in (e.name, e.kind, e.distribution)}
+        lines = [f'Nothing installed is called "{name}".{suggestion(name, known)} {advice}']
+        return InputError("\n".join([*lines, *map(str, self.failures)]))
 
     def knows(self, distribution: str) -> bool:
         """Whether a distribution has a plugin here, working or not."""
@@ -130,6 +146,15 @@ class Registry:
 def installed() -> Registry:
     """Return the registry of every plugin in this Python environment."""
     return Registry(importlib.metadata.entry_points(group=PROJECT))
+
+
+def is_installed(distribution: str) -> bool:
+    """Whether pip has installed a distribution, be it a plugin or not."""
+    try:
+        importlib.metadata.distribution(distribution)
+    except (ValueError, importlib.metadata.PackageNotFoundError):
+        return False
+    return True
 
 
 def canonical(distribution: str) -> str:

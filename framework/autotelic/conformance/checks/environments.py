@@ -1,0 +1,235 @@
+"""Checks for environments. They spend few rollouts, and never have two robots open at once."""
+
+import contextlib
+import copy
+import json
+import numbers
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autotelic.arrays import Floats, as_rows
+from autotelic.conformance.subjects import Subject
+from autotelic.conformance.violations import during, require
+from autotelic.explorer.saving import state_of
+from autotelic.runs.robot import Robot
+from autotelic.spaces import Box
+from autotelic.storage.files import pack, unpack
+
+_ROWS = 3
+_REPEATS = 8
+_ROUNDING = 1e-6
+_FAILURE = 1e30
+"""How far a failed trial is from any outcome."""
+
+
+@contextlib.contextmanager
+def built(subject: Subject, cores: int = 1) -> Iterator[Robot]:
+    """Build the environment, always with the same seed, and close it afterwards."""
+    with contextlib.closing(Robot(subject.part, np.random.default_rng(0), cores)) as robot:
+        yield robot
+
+
+def some_actions(robot: Robot, seed: int = 0) -> Floats:
+    """Return a small batch."""
+    return robot.action_space.sample(np.random.default_rng(seed), _ROWS)
+
+
+def check_rollout(subject: Subject) -> None:
+    """rollout() turns any (n, d) actions within their bounds into (n, k) outcomes.
+
+    Return a row for each action, even when there is only one. For a trial that fails, return a row
+    of NaN and do not raise.
+    """
+    with built(subject) as robot:
+        space, actions = robot.action_space, some_actions(robot)
+        batches = {
+            "random actions": actions,
+            "a batch of 1": actions[:1],
+            "actions at the bounds and at zero": space.clip(
+                np.array([space.low, space.high, 0 * space.low])
+            ),
+            "duplicate actions": actions[[0, 0]],
+        }
+        finite = False
+        for name, batch in batches.items():
+            with during(name):
+                finite |= np.isfinite(_rollout(robot, batch)).all(axis=1).any()
+        require(finite, "Every outcome was NaN or infinite.")
+
+
+def check_attributes(subject: Subject) -> None:
+    """Whichever of origin, test_goals, test_contexts, units and tolerance it has fit its spaces.
+
+    Correct the attribute or remove it. See `help(autotelic.Environment)`.
+    """
+    with built(subject) as robot:
+        space, starts = robot.goal_space, robot.context_space
+        if (origin := robot.optional("origin")) is not None:
+            as_rows(origin, "origin", space.dim, 1)
+        goals = robot.optional_rows("test_goals", space)
+        require(goals is None or _inside(goals, space), "Some test goals lie outside goal_space.")
+        if starts and (contexts := robot.optional_rows("test_contexts", starts)) is not None:
+            require(_inside(contexts, starts), "Some test contexts lie outside context_space.")
+            paired = goals is not None and len(goals) == len(contexts)
+            require(paired, "test_contexts does not have one row for each test goal.")
+        if (units := robot.optional("units")) is not None:
+            texts = not isinstance(units, str) and all(isinstance(unit, str) for unit in units)
+            require(texts and len(units) == space.dim, f"units is not {space.dim} texts: {units!r}")
+        if (tolerance := robot.optional("tolerance")) is not None:
+            sound = isinstance(tolerance, numbers.Real) and float(tolerance) >= 0
+            require(sound, f"tolerance is not one number of at least 0: {tolerance!r}")
+
+
+def check_actions_unchanged(subject: Subject) -> None:
+    """rollout() leaves the actions that it is given as they were.
+
+    Work on a copy: write `actions = actions * 2` for `actions *= 2`.
+    """
+    with built(subject) as robot:
+        actions = some_actions(robot)
+        robot.contexts(len(actions))
+        robot.call("rollout", actions)
+        require(np.array_equal(actions, some_actions(robot)), "The actions were changed.")
+
+
+def check_repeatable(subject: Subject) -> None:
+    """The same seed gives the same outcomes, on any number of cores.
+
+    Draw noise from the constructor keyword `rng`. If it cannot repeat itself, as a physical robot
+    cannot, set `tolerance` to how far its outcomes vary.
+    """
+    outcomes = []
+    for cores in (1, 2):
+        with built(subject, cores) as robot:
+            outcomes.append(_rollout(robot, some_actions(robot)))
+    _require_alike(robot, *outcomes, "Two environments with one seed")
+
+
+def check_state(subject: Subject) -> None:
+    """A new environment that is given an old one's state goes on as the old one does.
+
+    Reset the simulator before each rollout, or define get_state() and set_state(state) for all that
+    carries over, as JSON values and arrays.
+    """
+    with built(subject) as robot:
+        _rollout(robot, some_actions(robot, 1))
+        arrays: dict[str, Any] = {}
+        text = json.dumps(pack(copy.deepcopy(state_of(robot)), arrays))
+        expected = _rollout(robot, some_actions(robot))
+    with built(subject) as robot:
+        robot.set_state(unpack(json.loads(text), arrays))
+        outcomes = _rollout(robot, some_actions(robot))
+    _require_alike(robot, expected, outcomes, "The old and the new environment")
+
+
+def check_batch_equals_singles(subject: Subject) -> None:
+    """A batch gives the outcomes of its rollouts one by one, within its tolerance and its noise.
+
+    Keep rows apart: give each mean, sum and norm an axis. If rounding varies with the batch, set
+    `tolerance` to how far that moves an outcome.
+    """
+    with built(subject) as robot:
+        actions, start = some_actions(robot), robot.copy_state()
+        contexts = robot.contexts(_ROWS)
+        together = _rollout(robot, actions)
+    with built(subject) as robot:
+        # A batch of 1 moves the first copy, which can stand for the others only if it can be placed.
+        rows = range(_ROWS if contexts is None or robot.has("set_contexts") else 1)
+
+        def one_by_one(afresh: bool) -> Floats:
+            outcomes = []
+            for i in rows:
+                if afresh:
+                    robot.set_state(copy.deepcopy(start))
+                robot.place(None if contexts is None else contexts[[i]], 1)
+                outcomes.append(_rollout(robot, actions[[i]])[0])
+            return _misses(robot, together[rows], np.array(outcomes))
+
+        # One that changes as it works may take a batch's rows in turn or all at once.
+        misses = one_by_one(afresh=False)
+        if misses.any() and robot.has("get_state"):
+            misses = min(misses, one_by_one(afresh=True), key=np.max)
+        if misses.any() and robot.is_seeded and (noise := _noise(robot, start, contexts)):
+            # The middle row, because a rare slip may strike one row and none of the repeats.
+            misses = np.maximum(np.sort(misses)[[len(misses) // 2]] - 3 * noise, 0)
+    require(not misses.any(), f"They were {misses.max():.3g} further apart than that allows.")
+
+
+def check_contexts(subject: Subject) -> None:
+    """contexts(n), if it has contexts, says where each copy is, and row i moves only copy i.
+
+    Keep a row of state for each copy, within context_space. Reading it must not change it.
+    """
+    with built(subject) as robot:
+        if not (space := robot.context_space):
+            return
+
+        def now() -> Floats:
+            contexts = robot.array("contexts", (_ROWS, space.dim), _ROWS).copy()
+            require(_inside(contexts, space), f"{contexts.tolist()} lie outside context_space.")
+            return contexts
+
+        start = now()
+        require(np.array_equal(start, now()), "Two calls of contexts(n) gave two answers.")
+        _rollout(robot, some_actions(robot))
+        moved = now()
+        _rollout(robot, some_actions(robot, 1)[:1])
+        require(np.array_equal(moved[1:], now()[1:]), "A batch of 1 moved the other copies.")
+        if robot.has("set_contexts"):
+            robot.place(moved[::-1], _ROWS)
+            placed = np.allclose(now(), moved[::-1], atol=_ROUNDING)
+            require(placed, "After set_contexts(contexts), the copies are somewhere else.")
+
+
+def check_frames(subject: Subject) -> None:
+    """frames(), if it has that, gives RGB images of one size.
+
+    Return at least one array of uint8, each of shape (height, width, 3).
+    """
+    with built(subject) as robot:
+        if robot.has("frames"):
+            goal = robot.goal_space.sample(np.random.default_rng(0), 1)[0]
+            frames = map(np.asarray, robot.call("frames", some_actions(robot)[0], goal))
+            sorts = sorted({(frame.shape, frame.dtype.name) for frame in frames})
+            sound = len(sorts) == 1 and sorts[0][0][2:] == (3,) and sorts[0][1] == "uint8"
+            require(sound, f"Their shapes and types: {sorts or 'there were none'}.")
+
+
+def _rollout(robot: Robot, actions: Floats) -> Floats:
+    """Roll out as a run does, but without forgiving an exception."""
+    robot.contexts(len(actions))
+    outcomes = robot.call("rollout", actions.copy())
+    shape = (len(actions), robot.goal_space.dim)
+    return robot.checked("rollout", shape, outcomes, finite=False).copy()
+
+
+def _misses(robot: Robot, first: Floats, second: Floats) -> Floats:
+    """Return how far beyond the tolerance each pair of outcomes is. Two failures are alike."""
+    ours, theirs = (np.isfinite(outcomes).all(axis=1) for outcomes in (first, second))
+    gaps = np.where(ours == theirs, 0.0, _FAILURE)
+    both = ours & theirs
+    gaps[both] = robot.goal_space.distance(first[both], second[both])
+    allowed = (robot.optional("tolerance") or 0) + _ROUNDING * robot.goal_space.width.max()
+    return np.maximum(gaps - allowed, 0)
+
+
+def _require_alike(robot: Robot, first: Floats, second: Floats, who: str) -> None:
+    row = (misses := _misses(robot, first, second)).argmax()
+    require(not misses.any(), f"{who} gave {first[row]} and {second[row]} for one action.")
+
+
+def _noise(robot: Robot, start: dict[str, Any], contexts: Floats | None) -> float:
+    """Return how far one batch's outcomes move with nothing but the random numbers."""
+    repeats = []
+    for seed in range(_REPEATS):
+        rng = np.random.default_rng(seed).bit_generator.state
+        robot.set_state({**copy.deepcopy(start), "rng": rng})
+        robot.place(contexts, _ROWS)
+        repeats.append(_rollout(robot, some_actions(robot)))
+    return float(max(_misses(robot, repeats[0], other).max() for other in repeats))
+
+
+def _inside(points: Floats, space: Box) -> bool:
+    return bool(np.allclose(space.distance(space.clip(points), points), 0, atol=_ROUNDING))

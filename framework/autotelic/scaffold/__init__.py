@@ -1,0 +1,1 @@
+"""`autotelic new`: writes a plugin project from templates."""
