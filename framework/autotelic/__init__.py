@@ -7,8 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from autotelic.api import compare as compare
     from autotelic.api import load as load
     from autotelic.api import run as run
+    from autotelic.api import write_report as write_report
     from autotelic.arrays import Bools as Bools
     from autotelic.arrays import Floats as Floats
     from autotelic.arrays import Ints as Ints
@@ -39,9 +41,11 @@ if TYPE_CHECKING:
     from autotelic.runs.progress import Progress as Progress
     from autotelic.runs.record import Run as Run
     from autotelic.spaces import Box as Box
+    from autotelic.studies.record import Study as Study
+    from autotelic.studies.record import StudyError as StudyError
 
 _NAMES = {
-    "api": ["load", "run"],
+    "api": ["compare", "load", "run", "write_report"],
     "arrays": ["Bools", "Floats", "Ints"],
     "errors": ["AutotelicError", "ComponentError", "InputError"],
     "explorer.explorer": ["Explorer"],
@@ -58,6 +62,7 @@ _NAMES = {
     "runs.record": ["Run"],
     "runs.progress": ["Progress"],
     "spaces": ["Box"],
+    "studies.record": ["Study", "StudyError"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

@@ -1,6 +1,6 @@
 """What the commands do, as functions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,15 @@ import loky
 from autotelic.config.documents import Source, read_document, with_settings
 from autotelic.config.run_config import resolve_run
 from autotelic.host.options import whole_number
+from autotelic.report.tables import write_results
 from autotelic.runs.manifests import stored_horizon
 from autotelic.runs.progress import Callback
 from autotelic.runs.record import Run
 from autotelic.runs.running import execute
+from autotelic.studies.conducting import conduct, validate
+from autotelic.studies.config import resolve_study
+from autotelic.studies.folder import StudyFolder
+from autotelic.studies.record import Study, StudyError
 
 
 def run(
@@ -23,6 +28,7 @@ def run(
     callback: Callback | None = None,
     cores: int | None = None,
     progress: bool = False,
+    report: bool = True,
 ) -> Run:
     """Carry out one run. The same call resumes it, and a larger budget extends it.
 
@@ -33,6 +39,7 @@ def run(
         callback: Called with an `autotelic.Progress` after each batch.
         cores: How many the environment may use. The default is all; results are the same.
         progress: Whether to draw a progress bar on standard error.
+        report: Whether to write report.html at the end.
     """
     out = Path(out)
     document = with_settings(read_document(config), settings or {})
@@ -43,9 +50,61 @@ def run(
     execute(
         resolved, out, cores=cores, callback=callback, progress="Learning" if progress else None
     )
+    if report:
+        write_report(out)
     return Run(out)
 
 
-def load(folder: str | Path) -> Run:
-    """Open what `run` returned. It runs no code that the folder names."""
-    return Run(folder)
+def compare(
+    config: Source,
+    out: str | Path,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    progress: bool = False,
+    report: bool = True,
+) -> Study:
+    """Carry out a study: each variant on each seed. The same call does only the runs it lacks.
+
+    Args:
+        config: A TOML file, the name of a bundled example, or a dict.
+        out: The study's folder.
+        settings: Changes to the config by dotted key, such as `{"seeds": 20}`.
+        vary: Values to compare, by dotted key: `{"interest": ["uct", Surprise()]}`. Several keys
+            give a grid. Each run gets its own copy of an object.
+        jobs: How many runs go at once. The default is one for each core, or all that a cluster
+            can take. Results are the same.
+        scheduler: The address of a Dask scheduler, or a Dask cluster or client.
+        progress: Whether to draw a progress bar on standard error.
+        report: Whether to write report.html at the end. results.csv is always written.
+
+    Raises:
+        StudyError: Some runs failed. It is raised once all the others are done.
+    """
+    out, document = Path(out), read_document(config)
+    jobs = None if jobs is None else whole_number(jobs, "jobs", 1, 4096)
+    with document.blamed():
+        resolved = resolve_study(document, settings or {}, vary or {})
+        tables = validate(resolved)
+    conduct(resolved, tables, out, jobs=jobs, scheduler=scheduler, progress=progress)
+    if report:
+        write_report(out)
+    else:
+        write_results(Study(out))
+    if (study := Study(out)).failures:
+        raise StudyError(study)
+    return study
+
+
+def load(folder: str | Path) -> Run | Study:
+    """Open what `run` or `compare` returned. It runs no code that the folder names."""
+    return Study(folder) if StudyFolder(folder).manifest.exists() else Run(folder)
+
+
+def write_report(folder: str | Path) -> Path:
+    """Draw report.html for a run or a study, finished or not, and return its path."""
+    from autotelic.report.page import write_page  # Importing matplotlib takes half a second.
+
+    return write_page(load(folder))

@@ -9,7 +9,16 @@ from typing import Any
 
 import click
 
-from autotelic.cli import catalogue, checking, learned, options, running, scaffolding
+from autotelic.cli import (
+    catalogue,
+    checking,
+    comparing,
+    learned,
+    options,
+    running,
+    scaffolding,
+    showing,
+)
 from autotelic.errors import AutotelicError, InputError
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141  # What a shell reports for those two signals.
@@ -67,7 +76,8 @@ def main(context: click.Context, debug: bool) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-for command in (running.run, learned.reach, learned.export, catalogue.plugins, catalogue.examples):
+for command in (
+    *(running.run, comparing.compare, learned.reach, showing.replay, showing.report),
+    *(learned.export, catalogue.plugins, catalogue.examples, scaffolding.new, checking.check),
+):
     main.add_command(command)
-main.add_command(scaffolding.new)
-main.add_command(checking.check)

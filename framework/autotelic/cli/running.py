@@ -13,13 +13,18 @@ from autotelic.cli import options
 if TYPE_CHECKING:
     from autotelic.runs.record import Run
 
+no_report = click.option("--no-report", is_flag=True, help="Do not write report.html.")
+
 
 @click.command()
 @click.argument("config")
 @options.out
 @options.settings
 @click.option("--cores", type=click.IntRange(1), help="Cores for the simulator.  [default: all]")
-def run(config: str, out: Path, settings: dict[str, Any], cores: int | None) -> None:
+@no_report
+def run(
+    config: str, out: Path, settings: dict[str, Any], cores: int | None, no_report: bool
+) -> None:
     """Let one robot explore and learn.
 
     CONFIG is a TOML file or the name of an example. The same command resumes a run that was
@@ -28,11 +33,13 @@ def run(config: str, out: Path, settings: dict[str, Any], cores: int | None) -> 
     from autotelic import api
 
     with contextlib.redirect_stdout(sys.stderr):  # What components print is not a result.
-        result = api.run(config, out, settings=settings, cores=cores, progress=True)
-    click.echo(_summary(result))
+        result = api.run(
+            config, out, settings=settings, cores=cores, progress=True, report=not no_report
+        )
+    click.echo(_summary(result, reported=not no_report))
 
 
-def _summary(run: "Run") -> str:
+def _summary(run: "Run", *, reported: bool) -> str:
     summary, folder = run.summary, shlex.quote(str(run.folder))
     counts = [f"{summary['rollouts']:,} rollouts"]
     counts += [f"{summary['failed']:,} failed"] * bool(summary["failed"])
@@ -55,8 +62,20 @@ def _summary(run: "Run") -> str:
         [
             *lines,
             "\nTry next:",
+            f"  open {run.folder / 'report.html'}" if reported else f"  autotelic report {folder}",
+            *[f"  autotelic replay {folder} --goal {goal} --out replay.gif{trust}"]
+            * _can_draw(run),
             f"  autotelic reach {folder} --goal {goal}{trust}",
             f"  autotelic export {folder} > rollouts.csv",
             f"  the same command with --set budget={2 * summary['rollouts']}, to learn more",
         ]
     )
+
+
+def _can_draw(run: "Run") -> bool:
+    """Whether the run's environment is an installed one that has frames to show."""
+    from autotelic.host.parts import load_entry
+    from autotelic.host.registry import installed
+
+    entries = installed().matches("environment", run.config["environment"]["use"])
+    return any(hasattr(load_entry(entry), "frames") for entry in entries)

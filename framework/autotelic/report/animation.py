@@ -1,0 +1,42 @@
+"""Turns an environment's frames into a GIF."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from autotelic.arrays import Floats
+from autotelic.errors import InputError
+from autotelic.runs.robot import Robot
+from autotelic.storage.files import replacing
+
+_MILLISECONDS = 80
+_LAST_MILLISECONDS = 1_200
+_PALETTE_FRAMES = 4
+
+
+def write_gif(robot: Robot, action: Floats, goal: Floats, out: Path) -> None:
+    """Film one rollout, and leave the robot as it was."""
+    if not robot.has("frames"):
+        raise InputError(
+            f"The {robot.part} cannot draw itself. Give it frames(action, goal), "
+            "which returns RGB images; see: help(autotelic.Environment)"
+        )
+    with robot.undisturbed():
+        returned = robot.call("frames", action.copy(), goal.copy())
+        try:
+            frames = np.array(list(returned))
+        except (TypeError, ValueError):
+            frames = np.empty(0)
+    if frames.ndim != 4 or frames.shape[3] != 3 or frames.dtype != np.uint8 or not frames.size:
+        raise robot.fault("must return from frames() uint8 images of one shape (height, width, 3)")
+    # With one palette and no dithering, a frame need only store the pixels that changed.
+    some = frames[np.linspace(0, len(frames) - 1, _PALETTE_FRAMES).astype(int)]
+    palette = Image.fromarray(np.vstack(list(some))).quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (
+        Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+        for frame in frames
+    )
+    durations = [_MILLISECONDS] * len(rest) + [_LAST_MILLISECONDS]
+    with replacing(out) as file:
+        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

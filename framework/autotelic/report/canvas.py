@@ -1,0 +1,170 @@
+"""The look that all figures share, and their way into SVG."""
+
+import contextlib
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from autotelic.report.tables import Table
+from autotelic.runs.record import Run
+
+WIDTH = 10.0
+"""Inches. At two thirds of this, across a paper's two columns, the text is still legible."""
+OUTLINE = "#d55e00"
+
+# Okabe and Ito's colours, less the yellow. Markers and dashes tell variants apart in grey too.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
+_MARKERS = "osD^vP"
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "autotelic",
+    "text.parse_math": False,  # A name may hold dollar signs.
+    "font.family": ["sans-serif"],
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "font.size": 9.5,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#444444",
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "lines.markersize": 4,
+    # Left to find these places itself, matplotlib lays out every tick of every panel again.
+    "axes.titley": 1.0,
+}
+
+
+class Drawing(NamedTuple):
+    """A figure, with what the page says about it."""
+
+    name: str
+    """Of its files."""
+    title: str
+    caption: str
+    figure: Figure
+    table: Table | None = None
+    frames: Sequence[str] = ()
+    """What each position of its slider shows. Frame i is the images with ids frame-i-…"""
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    """Draw in our style, whatever the user's matplotlibrc says."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The text stays text, so a viewer finds the glyphs that matplotlib's own font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def panels(
+    rows: int,
+    columns: int,
+    *,
+    aspect: float,
+    left: float = 0.75,
+    right: float = 0.2,
+    top: float = 0.35,
+    bottom: float = 0.55,
+    gap: tuple[float, float] = (0.8, 0.85),
+    widest: float = WIDTH,
+) -> tuple[Figure, list[Axes]]:
+    """Return a figure and its panels, row by row. Margins and gaps are in inches.
+
+    The layout is fixed, because matplotlib's automatic ones take as long as the drawing.
+    """
+    width = min((WIDTH - left - right - gap[0] * (columns - 1)) / columns, widest)
+    across = left + right + width * columns + gap[0] * (columns - 1)
+    down = top + bottom + width * aspect * rows + gap[1] * (rows - 1)
+    figure = Figure(figsize=(across, down))
+    grid = figure.add_gridspec(
+        rows,
+        columns,
+        left=left / across,
+        right=1 - right / across,
+        top=1 - top / down,
+        bottom=bottom / down,
+        wspace=gap[0] / width,
+        hspace=gap[1] / (width * aspect),
+    )
+    axes = [figure.add_subplot(grid[i]) for i in range(rows * columns)]
+    for each in axes:
+        for axis in (each.xaxis, each.yaxis):
+            axis.set_major_locator(MaxNLocator("auto" if width > 2 else 4, steps=[1, 2, 5, 10]))
+        each.xaxis.set_label_coords(0.5, -0.3 / (width * aspect))
+        each.yaxis.set_label_coords(-0.52 / width, 0.5)
+    return figure, axes
+
+
+def pen(index: int) -> dict[str, Any]:
+    """Return the colour, marker and dashes of the variant at this place in the config."""
+    return {
+        "color": _COLOURS[index % len(_COLOURS)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "linestyle": ("-", "--", ":")[index // len(_COLOURS) % 3],
+    }
+
+
+def legend_room(count: int) -> float:
+    """Return the top margin that `add_legend` needs."""
+    return 0.4 + (0.15 + 0.22 * -(-count // 3)) * (count > 1)
+
+
+def add_legend(figure: Figure, pens: dict[str, dict[str, Any]]) -> None:
+    """Name the variants above the panels, if there are several."""
+    if len(pens) > 1:
+        handles = [Line2D([], [], **each) for each in pens.values()]
+        one_row = sum(len(name) + 8 for name in pens) < 120
+        legend = figure.legend(
+            handles, ["-"] * len(pens), loc="upper center", ncols=len(pens) if one_row else 3
+        )
+        for text, name in zip(legend.get_texts(), pens, strict=True):
+            text.set_text(label(name, 36))  # Given as a label, a name like _x would be left out.
+
+
+def count_rollouts(axis: Axis) -> None:
+    """Make an axis count rollouts."""
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+    axis.set_label_text("rollouts")
+
+
+def label(text: str, width: int, lines: int = 1) -> str:
+    """Fit a user's text into so many lines, keeping both ends: names in a grid differ at either."""
+    text = "".join(each if each.isprintable() else " " for each in text)
+    if len(text) > (room := width * lines):
+        text = f"{text[: room // 2 - 1]}…{text[-(room // 2) :]}"
+    wrapped = textwrap.wrap(text, width)
+    if len(wrapped) > lines:
+        wrapped = [text[start : start + width] for start in range(0, len(text), width)]
+    return "\n".join(wrapped)
+
+
+def outcome_labels(run: Run) -> list[str]:
+    """Return the name of each dimension of outcome, with its unit."""
+    names, units = run.goal_space.labels("outcome "), dict(enumerate(run.units or ()))
+    return [
+        label(f"{name} ({units[i]})" if units.get(i) else name, 26) for i, name in enumerate(names)
+    ]
+
+
+def to_svg(figure: Figure) -> str:
+    """Return a figure as an <svg> element, the same for the same data."""
+    text = io.StringIO()
+    figure.savefig(
+        text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    )
+    svg = text.getvalue()
+    # Every figure numbers its groups from 1, and on one page their ids would clash.
+    return re.sub(r'<g id="[\w.]+_\d+"', "<g", svg[svg.index("<svg") :])

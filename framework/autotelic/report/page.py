@@ -1,0 +1,186 @@
+"""Puts report.html together, and writes its figures and tables beside it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import tomli_w
+
+from autotelic.report import canvas, curves, maps, tables
+from autotelic.report.canvas import Drawing
+from autotelic.report.reachable import estimate_reachable
+from autotelic.report.regions import region_maps
+from autotelic.report.series import Series
+from autotelic.report.standings import standings
+from autotelic.report.tables import number, write_text
+from autotelic.runs.record import Run
+from autotelic.studies import ranking
+from autotelic.studies.record import Study
+
+MOST_DRAWN = 12
+"""Variants in a figure. The tables hold them all."""
+
+_NAMES = (
+    *("ranking", "comparisons", "curves", "outcomes", "goals", "gathering", "regions"),
+    "competence",
+)
+
+
+def write_page(record: Run | Study) -> Path:
+    """Write report.html, results.csv and figures/, and return the first."""
+    folder = record.folder
+    tables.write_results(record)
+    files = {}
+    with canvas.styled():
+        if isinstance(record, Study):
+            series = _variants(record)
+            facts, drawings = _study_facts(record), [standings(record, series)]
+            drawings += _drawings(series, record.scale)
+            if record.comparisons:
+                files["comparisons.csv"] = tables.comparison_numbers(record).to_csv()
+        else:
+            series = [Series(str(record.config.get("method")), 0, [record])]
+            facts, drawings = _run_facts(series[0]), _drawings(series, ranking.scale_of([record]))
+        drawn = [(drawing, canvas.to_svg(drawing.figure)) for drawing in drawings if drawing]
+    for drawing, svg in drawn:
+        files[f"{drawing.name}.svg"] = svg
+        if drawing.table:
+            files[f"{drawing.name}.csv"] = drawing.table.to_csv()
+    for name in (f"{stem}.{suffix}" for stem in _NAMES for suffix in ("svg", "csv")):
+        if name in files:
+            write_text(folder / "figures" / name, files[name])
+        else:  # Left by an earlier report, it would pass for part of this one.
+            (folder / "figures" / name).unlink(missing_ok=True)
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    write_text(
+        folder / "report.html", templates.get_template("page.jinja").render(facts, drawn=drawn)
+    )
+    return folder / "report.html"
+
+
+def _drawings(series: list[Series], scale: ranking.Scale) -> list[Drawing | None]:
+    reachable = estimate_reachable(series)
+    return [
+        curves.learning_curves(series, scale),
+        maps.outcome_maps(series, reachable),
+        maps.goal_maps(series, reachable),
+        curves.goals_within_reach(series, reachable),
+        region_maps(series, reachable),
+        curves.maturation(series),
+    ]
+
+
+def _variants(study: Study) -> list[Series]:
+    """Return the variants to draw, in the config's order: finished runs, or else what there is."""
+    runs = {name: study.finished[name] or [*begun.values()] for name, begun in study.runs.items()}
+    best_first = dict.fromkeys([*(standing.variant for standing in study.ranking), *runs])
+    chosen = [name for name in best_first if runs[name]][:MOST_DRAWN]
+    return [Series(name, i, runs[name]) for i, name in enumerate(n for n in runs if n in chosen)]
+
+
+def _study_facts(study: Study) -> dict[str, Any]:
+    configs, crowded = study.configs, len(study.configs) > MOST_DRAWN
+    environments = dict.fromkeys(_environment(config) for config in configs.values())
+    budgets = sorted({config["budget"] for config in configs.values()})
+    pairs = {
+        ranking.MEASURES[measure]: tables.comparison_text(tested)
+        for measure in ranking.TESTED
+        if (
+            tested := [
+                each
+                for each in study.comparisons
+                if each.measure == measure
+                and not (crowded and each.variant != study.ranking[0].variant)
+            ]
+        )
+    }
+    caveats = study.caveats + [
+        f'"{name}", seed {seed}: {why}' for name, seed, why in study.failures
+    ]
+    if crowded:
+        caveats.append(
+            f"The figures show the first {MOST_DRAWN} variants of the ranking, and the tests those "
+            "against the first. figures/comparisons.csv has every pair."
+        )
+    done = [runs[0] for runs in study.finished.values() if runs]
+    still = {_standing_still(run, study.scale) for run in done}
+    return {
+        "title": f"{_counted(len(configs), 'variant')} on {', '.join(environments)}",
+        "subtitle": f"{_counted(len(study.seeds), 'seed')} each, "
+        f"{' or '.join(f'{budget:,}' for budget in budgets)} rollouts a run",
+        "verdict": study.verdict,
+        "caveats": caveats,
+        "facts": {},
+        "ranking": study.ranking and tables.ranking_text(study),
+        "unit": study.scale.unit,
+        "still": still.pop() if len(still) == 1 else None,
+        "pairs": pairs,
+        "family": len(study.comparisons),
+        "configs": {name: _toml(config) for name, config in configs.items()},
+        "seeds": study.seeds,
+        "versions": {package: " and ".join(seen) for package, seen in study.versions.items()},
+    }
+
+
+def _run_facts(series: Series) -> dict[str, Any]:
+    run, digest = series.first, next(iter(series.digests), None)
+    done, budget = digest.rollouts if digest else 0, run.config.get("budget")
+    facts = {"Rollouts": f"{done:,}"}
+    if digest and digest.failed:
+        facts["Failed trials"] = f"{digest.failed:,}"
+    if pilot := run.summary.get("pilot_rollouts"):
+        facts["Pilot rollouts"] = f"{pilot:,}"
+    subtitle, scale = "It has had no test.", ranking.scale_of([run])
+    if run.evaluations:
+        last = run.evaluations[-1]
+        facts["Error"] = number(getattr(last, scale.error))
+        facts["Nearest lookup"] = number(getattr(last, scale.nearest))
+        facts["Standing still"] = _standing_still(run, scale) or ""
+        facts["Coverage"] = f"{last.coverage:.0%}"
+        subtitle = f"Errors are means over {len(run.test_goals):,} test goals, in {scale.unit}."
+        if scale.error != "error":
+            subtitle += f" Unscaled, the error is {number(last.error)}."
+    unfinished = isinstance(budget, int) and done < budget
+    return {
+        "title": f"{series.name} on {_environment(run.config)}",
+        "subtitle": subtitle,
+        "verdict": None,
+        "caveats": [f"The run has spent {done:,} of its {budget:,} rollouts."]
+        if unfinished
+        else [],
+        "facts": facts,
+        "ranking": None,
+        "pairs": {},
+        "configs": {"": _toml(run.config)},
+        "seeds": None,
+        "versions": run.versions,
+    }
+
+
+def _standing_still(run: Run, scale: ranking.Scale) -> str | None:
+    space, goals, origin = run.goal_space, run.test_goals, run.origin
+    if scale.error != "error":
+        space, goals, origin = space.unit, space.to_unit(goals), space.to_unit(origin)
+    return number(float(space.distance(goals, origin).mean())) if len(goals) else None
+
+
+def _environment(config: dict[str, Any]) -> str:
+    return str(config.get("environment", {}).get("use", "your own robot"))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _toml(config: dict[str, Any]) -> str:
+    try:
+        return tomli_w.dumps(config)
+    except TypeError:  # An option from Python holds None, which TOML cannot write.
+        return json.dumps(config, indent=2, ensure_ascii=False)

@@ -1,0 +1,47 @@
+"""The figure of a study's ranking: every seed, under each mean and its interval."""
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from autotelic.report import canvas
+from autotelic.report.canvas import Drawing
+from autotelic.report.series import Series
+from autotelic.report.tables import ranking_numbers
+from autotelic.studies.ranking import MEASURES
+from autotelic.studies.record import Study
+
+_LETTERS = 26
+
+
+def standings(study: Study, series: list[Series]) -> Drawing | None:
+    """Draw a panel for each measure, with a row for each variant."""
+    pens = {each.name: each.pen for each in series}
+    shown = [standing for standing in study.ranking if standing.variant in pens]
+    if not shown:
+        return None
+    names = [canvas.label(standing.variant, _LETTERS, 2) for standing in shown]
+    left = 0.3 + 0.085 * max(len(line) for name in names for line in name.split("\n"))
+    measures = list(shown[0].estimates)
+    width = (canvas.WIDTH - left - 0.2 - 0.3 * (len(measures) - 1)) / len(measures)
+    figure, panels = canvas.panels(
+        1, len(measures), aspect=(0.36 * len(shown) + 0.2) / width, left=left, gap=(0.3, 0)
+    )
+    for measure, axes in zip(measures, panels, strict=True):
+        for row, (name, _, estimates) in enumerate(shown):
+            values, colour = study.scores[name][measure], pens[name]["color"]
+            spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
+            axes.plot(values, row + spread, ".", color=colour, alpha=0.45, markeredgewidth=0)
+            mean, low, high = estimates[measure]
+            axes.plot([low, high], [row, row], color=colour, linewidth=2)
+            axes.plot(mean, row, color=colour, marker=pens[name]["marker"], markersize=7, mec="w")
+        axes.set(title=MEASURES[measure], ylim=(len(shown) - 0.4, -0.6))
+        axes.set_yticks(range(len(shown)), names if axes is panels[0] else [""] * len(shown))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.grid(axis="x")
+        if measure == "coverage":
+            axes.set_xlabel("test goals")
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        else:
+            axes.set_xlabel(canvas.label(study.scale.unit, int(width * 13)))
+    caption = "Each small dot is one seed. The marker is their mean, and the bar its 95% interval."
+    return Drawing("ranking", "Every seed", caption, figure, ranking_numbers(study))

@@ -1,0 +1,1 @@
+"""Studies: variants × seeds, carried out here or on a cluster, and what their results show."""
