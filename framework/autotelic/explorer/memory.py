@@ -6,6 +6,8 @@ from autotelic.arrays import Floats, Growing, Ints
 from autotelic.explorer.neighbours import Neighbours
 from autotelic.spaces import Box
 
+_SAME = 1e-6
+
 
 class Memory:
     """The rollouts that succeeded, oldest first. Its arrays are read-only.
@@ -22,6 +24,8 @@ class Memory:
         self._actions = Growing(action_space.dim)
         self._outcomes = Growing(goal_space.dim)
         self._contexts = Growing(context_space.dim if context_space else 0)
+        self._first_tries: dict[int, int] = {}
+        self._checked, self._repeats, self._noise = 0, 0, 0.0
         self._by_outcome = Neighbours(goal_space)
         self._by_situation: dict[float, tuple[Neighbours, Growing]] = {}
 
@@ -42,6 +46,30 @@ class Memory:
     def contexts(self) -> Floats:
         """(n, c), where c is 0 without contexts."""
         return self._contexts.rows
+
+    @property
+    def noise(self) -> float:
+        """The mean squared noise in an outcome, from actions that were tried twice in one context.
+
+        It is 0 until such a repeat has given another outcome.
+        """
+        for row in range(self._checked, len(self)):
+            # Rounded, as an action that went to the robot and back may differ in its last digit.
+            key = np.concatenate(
+                [self.actions[row], self.contexts[row]], dtype=np.float32
+            ).tobytes()
+            earlier = self._first_tries.setdefault(hash(key), row)
+            if earlier != row:
+                gap = float(self.goal_space.distance(self.outcomes[row], self.outcomes[earlier]))
+                self._repeats += 1
+                self._noise += (gap**2 / 2 * (gap > _SAME) - self._noise) / self._repeats
+        self._checked = len(self)
+        return self._noise
+
+    def embed(self, actions: Floats, contexts: Floats) -> Floats:
+        """Return actions beside their contexts, as points to measure straight distances between."""
+        starts = self.context_space.embed(contexts) if self.context_space else contexts
+        return np.concatenate([self.action_space.embed(actions), starts], axis=-1)
 
     def nearest(
         self,

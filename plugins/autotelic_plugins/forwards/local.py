@@ -31,7 +31,7 @@ class LocalRegression:
     def predict(self, actions: Floats, contexts: Floats, memory: Memory) -> Floats:
         if not len(memory):
             return np.zeros((len(actions), memory.goal_space.dim))
-        ring, points = self._catch_up(memory), _inputs(actions, contexts, memory)
+        ring, points = self._catch_up(memory), memory.embed(actions, contexts)
         count = min(self.neighbours, len(ring))
         # ‖x‖² − 2·x·p orders the ring's points x as their distances from p do.
         queries = np.column_stack([-2 * points, np.ones(len(points))])
@@ -51,16 +51,11 @@ class LocalRegression:
     def _catch_up(self, memory: Memory) -> Floats:
         size = min(len(memory), self.capacity)
         if self._ring is None or self._seen > len(memory) or len(self._ring) < size:
-            width = _inputs(memory.actions[:1], memory.contexts[:1], memory).shape[1]
+            width = memory.embed(memory.actions[:1], memory.contexts[:1]).shape[1]
             self._ring, self._seen = np.empty((min(2 * size, self.capacity), width + 1)), 0
         if self._seen < len(memory):
             rows = np.arange(max(self._seen, len(memory) - size), len(memory))
-            points = _inputs(memory.actions[rows], memory.contexts[rows], memory)
+            points = memory.embed(memory.actions[rows], memory.contexts[rows])
             self._ring[rows % self.capacity] = np.column_stack([points, np.vecdot(points, points)])
             self._seen = len(memory)
         return self._ring[:size]
-
-
-def _inputs(actions: Floats, contexts: Floats, memory: Memory) -> Floats:
-    starts = memory.context_space.embed(contexts) if memory.context_space else contexts
-    return np.concatenate([memory.action_space.embed(actions), starts], axis=1)

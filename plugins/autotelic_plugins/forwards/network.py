@@ -1,7 +1,7 @@
 """A neural forward model."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
@@ -9,46 +9,149 @@ import numpy as np
 from autotelic import Floats, Memory
 from autotelic_plugins.fields import between, generator
 
+if TYPE_CHECKING:
+    from autotelic_plugins.forwards.perceptron import Perceptron
 
-@attrs.define(kw_only=True)
+# JAX compiles once for each shape, so all work goes to it in blocks of these sizes.
+_ROWS = 128
+_STEPS = 125
+_MINIBATCH = 64
+
+_FEWEST = 16
+_GROWTH = 1.25
+_MOST_STEPS = 10_000
+_WARMING_STEPS = 20
+_SCALE_SAMPLE = 4096
+
+
+@attrs.define(kw_only=True, eq=False)
 class Network:
-    """A small network, trained as rollouts arrive."""
+    """A small network that goes on training as rollouts arrive, at a fixed cost for each.
 
-    width: int = between(128, 1, 4096)
-    """Units in a layer."""
+    Periodic dimensions enter and leave as cosine and sine. Half of each minibatch comes from the
+    latest quarter of the memory, which is where exploration now is.
+    """
+
+    width: int = between(64, 1, 4096)
+    """Units in a hidden layer."""
+    depth: int = between(2, 1, 32)
+    """Hidden layers."""
+    gated: bool = True
+    """Let units multiply, so that it finds products such as amplitude × cos(phase) by itself."""
+    every: int = between(250, 1, 1_000_000)
+    """It trains after this many rollouts, or sooner if the memory has grown by a quarter."""
+    steps: float = between(2.0, 0.001, 1_000)
+    """Steps of AdamW for each rollout."""
+    rate: float = between(0.005, 1e-9, 1)
+    """The learning rate at the start of each training. It falls to a hundredth of that."""
     rng: np.random.Generator = generator()
-    _s: dict[str, Any] = attrs.field(init=False, factory=dict)
-
-    def _x(self, actions: Floats, contexts: Floats) -> Any:
-        return np.hstack([actions, contexts]).astype(np.float32) * 2 - 1
-
-    def _net(self) -> Any:
-        from autotelic_plugins.forwards.perceptron import perceptron
-
-        return perceptron(self._s["d"], len(self._s["mean"]), self.width, 2)
+    _state: dict[str, Any] = attrs.field(init=False, factory=dict)
 
     def fit(self, memory: Memory) -> None:
-        s = self._s
-        if not s:
-            s.update(d=memory.actions.shape[1] + memory.contexts.shape[1], at=0)
-            s.update(mean=memory.outcomes.mean(axis=0), std=memory.outcomes.std(axis=0) + 1e-2)
-            s["w"] = self._net().initial(int(self.rng.integers(2**31)))
-        if len(memory) >= s["at"] + 100:
-            s["at"] = len(memory)
-            rows = self.rng.integers(len(memory), size=(100 * 64))
-            x = self._x(memory.actions[rows], memory.contexts[rows]).reshape(100, 64, -1)
-            y = ((memory.outcomes[rows] - s["mean"]) / s["std"]).astype(np.float32)
-            rates = np.linspace(3e-3, 1e-4, 100, dtype=np.float32)
-            s["w"] = self._net().train(s["w"], x, y.reshape(100, 64, -1), rates)
+        state, trained_on = self._state, self._state.get("trained_on", 0)
+        if not state:
+            starts = memory.context_space.cycle.tolist() if memory.context_space else []
+            state["input_periods"] = [*memory.action_space.cycle.tolist(), *starts]
+            state["output_periods"] = memory.goal_space.cycle
+        if len(memory) < max(_FEWEST, min(trained_on + self.every, trained_on * _GROWTH)):
+            return
+        steps = self.steps * max(len(memory) - trained_on, self.every)
+        sample = memory.outcomes[:: 1 + len(memory) // _SCALE_SAMPLE]
+        centre, scale = _centre_and_scale(memory.goal_space.embed(sample))
+        # Outcomes may spread far beyond the first ones, above all if those did nothing.
+        if "scale" not in state or (np.abs(np.log2(scale / state["scale"])) > 2).any():
+            state.update(centre=centre, scale=scale)
+            state["weights"] = self._perceptron.initial(self.rng)
+            steps += self.steps * min(trained_on, 4 * self.every)
+        self._train(memory, -(-int(min(steps + 0.5, _MOST_STEPS)) // _STEPS) or 1)
+        state["trained_on"] = len(memory)
 
     def predict(self, actions: Floats, contexts: Floats, memory: Memory) -> Floats:
-        y = np.asarray(self._net().predict(self._s["w"][0], self._x(actions, contexts)))
-        return self._s["mean"] + self._s["std"] * y
+        if "weights" not in self._state:
+            return np.zeros((len(actions), memory.goal_space.dim))
+        (outputs,) = self._blockwise(
+            lambda *given: [self._perceptron.predict(*given)], actions, contexts
+        )
+        return self._decode(outputs)[0]
+
+    def linearise(self, actions: Floats, contexts: Floats) -> tuple[Floats, Floats]:
+        if "weights" not in self._state:
+            shape = (len(actions), len(self._state["output_periods"]))
+            return np.zeros(shape), np.zeros((*shape, actions.shape[1]))
+        outputs, jacobians = self._blockwise(self._perceptron.linearise, actions, contexts)
+        return self._decode(outputs, jacobians[..., : actions.shape[1]])
 
     def get_state(self) -> dict[str, Any]:
-        return dict(self._s)
+        return dict(self._state)
 
     def set_state(self, state: Mapping[str, Any]) -> None:
-        self._s = dict(state)
-        if self._s:
-            self._s["w"] = tuple(self._s["w"])
+        self._state = dict(state)
+        if "weights" in state:
+            self._state["weights"] = self._perceptron.put(list(state["weights"]))
+
+    @property
+    def _perceptron(self) -> "Perceptron":
+        from autotelic_plugins.forwards.perceptron import Shape, perceptron
+
+        periods, outputs = tuple(self._state["input_periods"]), len(self._state["scale"])
+        return perceptron(Shape(periods, outputs, self.width, self.depth, self.gated))
+
+    def _train(self, memory: Memory, blocks: int) -> None:
+        state, total = self._state, blocks * _STEPS
+        rates = np.linspace(1, 0.01, total) * np.minimum(
+            np.arange(1, total + 1) / _WARMING_STEPS, 1
+        )
+        for block in self.rate * rates.reshape(blocks, _STEPS):
+            spans = np.resize([len(memory), len(memory) // 4], _MINIBATCH)
+            rows = len(memory) - 1 - (self.rng.random((_STEPS, _MINIBATCH)) * spans).astype(int)
+            inputs = np.concatenate([memory.actions[rows], memory.contexts[rows]], axis=2)
+            targets = (memory.goal_space.embed(memory.outcomes[rows]) - state["centre"]) / state[
+                "scale"
+            ]
+            batches = (
+                array.astype(np.float32) for array in (inputs, targets.clip(-1e6, 1e6), block)
+            )
+            state["weights"] = self._perceptron.train(state["weights"], *batches)
+            state["weights"][0].block_until_ready()
+
+    def _blockwise(
+        self, function: Callable[..., Any], actions: Floats, contexts: Floats
+    ) -> list[Any]:
+        n, width = len(actions), actions.shape[1] + contexts.shape[1]
+        inputs = np.zeros((max(n + -n % _ROWS, _ROWS), width), np.float32)
+        # Far outside the data, products of products would overflow.
+        inputs[:n] = np.concatenate([actions, contexts], axis=1).clip(-10, 10)
+        results = [
+            function(self._state["weights"][0], block) for block in inputs.reshape(-1, _ROWS, width)
+        ]
+        return [
+            np.concatenate([*map(np.asarray, column)])[:n] for column in zip(*results, strict=True)
+        ]
+
+    def _decode(self, outputs: Any, jacobians: Any = None) -> tuple[Floats, Any]:
+        """Undo the scaling and `Box.embed`, for the outputs and for their derivatives."""
+        scale, periods = self._state["scale"], self._state["output_periods"]
+        points = (self._state["centre"] + scale * outputs)[..., None]
+        slopes = points[..., :0] if jacobians is None else scale[:, None] * jacobians
+        if periods.any():
+            edges = np.cumsum([np.count_nonzero(periods == 0), np.count_nonzero(periods)])
+            (plain, cos, sin), (d_plain, d_cos, d_sin) = (
+                np.split(a, edges, 1) for a in (points, slopes)
+            )
+            radii, order = (
+                periods[periods > 0, None] / (2 * np.pi),
+                np.argsort(np.argsort(periods > 0, stable=True)),
+            )
+            turning = (cos * d_sin - sin * d_cos) / (cos**2 + sin**2 + 1e-30)
+            points = np.concatenate([plain, radii * np.arctan2(sin, cos)], axis=1)[:, order]
+            slopes = np.concatenate([d_plain, radii * turning], axis=1)[:, order]
+        return points[..., 0], slopes
+
+
+def _centre_and_scale(outcomes: Floats) -> tuple[Floats, Floats]:
+    """Return the median, and a scale that ignores both outliers and rollouts that did nothing."""
+    centre = np.median(outcomes, axis=0)
+    offsets = np.abs(outcomes - centre).T
+    each = np.array([np.quantile(row[row > 0], 0.9) if row.any() else 0.0 for row in offsets])
+    # Halfway between one scale for all, as errors are measured, and a scale for each.
+    return centre, np.sqrt(np.maximum(each, 1e-3 * each.max()) * each.max()) + 1e-12

@@ -1,58 +1,122 @@
-"""The network and its training, in JAX. Parameters travel as one flat vector."""
+"""The network and its training, in JAX. Its weights travel as one flat vector."""
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import equinox as eqx
 import jax
+import jax.numpy as jnp
 import numpy as np
 import optax
+from jax import Array
 from jax.flatten_util import ravel_pytree
 
-# One thread: the matrices are small, and results must not depend on the number of cores.
-_jit = functools.partial(jax.jit, compiler_options={"xla_cpu_multi_thread_eigen": False})
+_WEIGHT_DECAY = 0.05
+_SOFTENING = 0.1
+"""The loss is a miss's length, so that outliers count little, and is rounded off below this."""
+
+
+class Shape(NamedTuple):
+    """All that decides what is compiled. A period of 0 marks a dimension that has none."""
+
+    input_periods: tuple[float, ...]
+    outputs: int
+    width: int
+    depth: int
+    gated: bool
+
+
+class _Layers(eqx.Module):
+    """SiLU layers, each multiplied by a second linear map if gated (SwiGLU; Shazeer, 2020)."""
+
+    amplitudes: eqx.nn.Linear
+    hidden: list[eqx.nn.Linear]
+    output: eqx.nn.Linear
+    shape: Shape = eqx.field(static=True)
+
+    def __init__(self, shape: Shape, key: Array) -> None:
+        phases = sum(period > 0 for period in shape.input_periods)
+        inputs, units = len(shape.input_periods) + phases, shape.width * (1 + shape.gated)
+        sizes = [inputs] + [shape.width] * (shape.depth - 1)
+        self.amplitudes = eqx.nn.Linear(inputs - 2 * phases, phases, use_bias=False, key=key)
+        self.hidden = [eqx.nn.Linear(size, units, key=key) for size in sizes]
+        self.output = eqx.nn.Linear(2 * shape.width, shape.outputs, key=key)
+        self.shape = shape
+
+    def __call__(self, features: tuple[Array, Array]) -> Array:
+        plain, circles = features
+        if self.shape.gated:  # Lets it find products such as amplitude × (cos, sin) at once.
+            circles = circles * jnp.tile(1 + self.amplitudes(plain), 2)
+        layers = [jnp.concatenate([plain, circles])]
+        for layer in self.hidden:
+            value, *gate = jnp.split(layer(layers[-1]), 1 + self.shape.gated)
+            layers.append(jax.nn.silu(value) * (gate[0] if gate else 1))
+        return self.output(jnp.concatenate([layers[1], layers[-1]]))
 
 
 class Perceptron:
-    """Compiled functions for networks of one shape. They run on the CPU, beside a GPU simulator."""
+    """Compiled functions for networks of one shape. They use one core, and leave a GPU alone."""
 
-    def __init__(self, inputs: int, outputs: int, width: int, depth: int) -> None:
+    def __init__(self, shape: Shape) -> None:
         self._cpu = jax.devices("cpu")[0]
-        self._build = functools.partial(eqx.nn.MLP, inputs, outputs, width, depth, jax.nn.silu)
-        with jax.default_device(self._cpu):
-            weights, self._rest = eqx.partition(self._build(key=jax.random.key(0)), eqx.is_array)
-            self._unravel = ravel_pytree(weights)[1]
-        self.predict = _jit(jax.vmap(self._apply, (None, 0)))
-        self.linearise = _jit(jax.vmap(self._linearise, (None, 0)))
-        self.train = _jit(self._train)
+        self._periods = np.array(shape.input_periods, np.float32)
+        self._layout = eqx.filter_eval_shape(_Layers, shape, jax.ShapeDtypeStruct((2,), np.uint32))
+        # With more threads the order of sums, and so the result, would depend on the machine.
+        jit = functools.partial(jax.jit, compiler_options={"xla_cpu_multi_thread_eigen": False})
+        self.predict = jit(jax.vmap(self._predict, (None, 0)))
+        self.linearise = jit(jax.vmap(self._linearise, (None, 0)))
+        self.train = jit(self._train)
 
-    def initial(self, seed: int) -> Any:
-        with jax.default_device(self._cpu):
-            flat = ravel_pytree(eqx.filter(self._build(key=jax.random.key(seed)), eqx.is_array))[0]
-        return self.put((flat, np.zeros_like(flat), np.zeros_like(flat), np.int32(0)))
+    def initial(self, rng: np.random.Generator) -> list[Any]:
+        """Return weights that predict 0 everywhere, with a fresh state for the optimiser."""
 
-    def put(self, arrays: Any) -> Any:
+        def draw(path: Any, leaf: Any) -> Any:
+            spread = leaf.shape[1] ** -0.5 if leaf.ndim == 2 and leaf.size else 0.3
+            return rng.normal(0, spread * (path[0].name == "hidden"), leaf.size)
+
+        leaves = jax.tree.leaves(jax.tree.map_with_path(draw, self._layout))
+        weights = np.concatenate(leaves, dtype=np.float32)
+        return self.put([weights, np.int32(0), np.zeros_like(weights), np.zeros_like(weights)])
+
+    def put(self, arrays: list[Any]) -> list[Any]:
+        """Pin arrays to the CPU, and with them whatever is computed from them."""
         return jax.device_put(arrays, self._cpu)
 
-    def _apply(self, flat: Any, x: Any) -> Any:
-        return eqx.combine(self._unravel(flat), self._rest)(x)
+    def _layers(self, weights: Array) -> Any:
+        zeros = jax.tree.map(lambda leaf: jnp.zeros(leaf.shape, np.float32), self._layout)
+        return ravel_pytree(zeros)[1](weights)
 
-    def _linearise(self, flat: Any, x: Any) -> Any:
-        return self._apply(flat, x), jax.jacrev(self._apply, 1)(flat, x)
+    def _features(self, inputs: Array) -> tuple[Array, Array]:
+        periodic = self._periods > 0
+        angles = inputs[..., periodic] * (2 * np.pi / self._periods[periodic])
+        return 2 * inputs[..., ~periodic] - 1, jnp.concatenate(
+            [jnp.cos(angles), jnp.sin(angles)], -1
+        )
 
-    def _train(self, state: Any, xs: Any, ys: Any, rates: Any) -> Any:
-        def loss(flat: Any, x: Any, y: Any) -> Any:
-            return optax.huber_loss(jax.vmap(self._apply, (None, 0))(flat, x), y, delta=0.1).mean()
+    def _predict(self, weights: Array, inputs: Array) -> Array:
+        return self._layers(weights)(self._features(inputs))
 
-        def step(state: Any, batch: Any) -> Any:
-            flat, mu, nu, count = state
-            gradient = jax.grad(loss)(flat, *batch[:2])
-            update, adam = optax.scale_by_adam().update(
-                gradient, optax.ScaleByAdamState(count, mu, nu)
+    def _linearise(self, weights: Array, inputs: Array) -> tuple[Array, Array]:
+        return self._predict(weights, inputs), jax.jacrev(self._predict, 1)(weights, inputs)
+
+    def _train(
+        self, state: list[Array], inputs: Array, targets: Array, rates: Array
+    ) -> list[Array]:
+        """Take a step of AdamW for each minibatch of inputs (steps, m, p), at each rate."""
+
+        def loss(weights: Array, features: tuple[Array, Array], wanted: Array) -> Array:
+            misses = jax.vmap(self._layers(weights))(features) - wanted
+            return jnp.sqrt((misses**2).sum(axis=1) + _SOFTENING**2).mean()
+
+        def step(state: list[Array], batch: Any) -> tuple[list[Array], None]:
+            (weights, *moments), (features, wanted, rate) = state, batch
+            gradient = jax.grad(loss)(weights, features, wanted)
+            change, adam = optax.scale_by_adam(b2=0.99).update(
+                gradient, optax.ScaleByAdamState(*moments)
             )
-            return (flat - batch[2] * update, adam.mu, adam.nu, adam.count), None
+            return [weights - rate * (change + _WEIGHT_DECAY * weights), *adam], None
 
-        return jax.lax.scan(step, state, (xs, ys, rates))[0]
+        return jax.lax.scan(step, state, (self._features(inputs), targets, rates))[0]
 
 
 perceptron = functools.cache(Perceptron)

@@ -1,17 +1,132 @@
 """Inverting the forward model."""
 
-from typing import ClassVar
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import attrs
+import numpy as np
 
-from autotelic import Floats, View
+from autotelic import Floats, Ints, View
+from autotelic_plugins.fields import between
+from autotelic_plugins.inverses.kriging import POWER, Kriging
+from autotelic_plugins.steering import newton_step, noise_in, residuals
+
+_GOALS_AT_ONCE = 256
+_FIRST_CAP = 0.03
+_CAP_GROWTH = 1.5
+_DAMPING = 4.0
+_NOISY_SURPLUS = 6
+# Held-out rollouts are each paired with the nearest in action among the latest ones.
+_FEWEST_NEW, _MOST_NEW = 8, 32
+_SEARCHED = 1024
+_PAIRS = 1024
+_CLOSEST_SHARE = 0.1
 
 
-@attrs.define(kw_only=True)
+@attrs.define(kw_only=True, eq=False)
 class ModelInverse:
-    """The nearest known action, corrected through the forward model."""
+    """Corrects the nearest known actions through the forward model, as far as it can be trusted.
+
+    The model's residuals at the nearest rollouts are interpolated and added to it. From several of
+    those rollouts, Gauss–Newton steps lead towards the goal, and the action with the least expected
+    error wins: predicted miss² + uncertainty. Uncertainty is measured on rollouts that the model
+    had not yet seen, so where the model does not help, the nearest known action wins unchanged.
+    """
 
     needs: ClassVar = {"forward": "network"}
 
+    neighbours: int = between(24, 1, 1_000)
+    """How many rollouts' residuals are interpolated."""
+    starts: int = between(6, 1, 1_000)
+    """How many of them the steps start from."""
+    steps: int = between(8, 0, 1_000)
+    """Gauss–Newton steps. Each may be half as long again as the last."""
+    caution: float = between(3.0, 0, 1e9)
+    """The weight of uncertainty. At 0 the model is always believed."""
+    _pairs: Floats = attrs.field(init=False, factory=lambda: np.empty((0, 2)))
+    _seen: int = attrs.field(init=False, default=0)
+
     def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
-        return view.memory.actions[view.memory.nearest(goals, 1, contexts)[1][:, 0]]
+        if not len(self._pairs):
+            return view.memory.actions[view.memory.nearest(goals, 1, contexts)[1][:, 0]]
+        blocks = [
+            slice(start, start + _GOALS_AT_ONCE) for start in range(0, len(goals), _GOALS_AT_ONCE)
+        ]
+        return np.concatenate([self._reach(goals[each], contexts[each], view) for each in blocks])
+
+    def update(self, view: View) -> None:
+        """Record how the residual changes from each new rollout to the nearest other."""
+        memory = view.memory
+        if len(memory) - self._seen < _FEWEST_NEW:
+            return
+        first, self._seen = self._seen, len(memory)
+        rows = np.arange(max(len(memory) - _SEARCHED, 0), len(memory))
+        new = slice(-min(len(memory) - first, _MOST_NEW), None)
+        points = memory.embed(memory.actions[rows], memory.contexts[rows])
+        apart = np.vecdot(points, points) - 2 * points[new] @ points.T
+        apart += np.vecdot(points[new], points[new])[:, None]
+        apart[apart < 1e-12] = np.inf
+        if first:  # Before that, the forward model has seen nothing at all.
+            ends = residuals(np.array([rows[new], rows[apart.argmin(axis=1)]]), view)
+            ends -= noise_in(ends, view)
+            pairs = np.column_stack(
+                [apart.min(axis=1) ** (POWER / 2), np.linalg.norm(ends[0] - ends[1], axis=1)]
+            )
+            self._pairs = np.concatenate([self._pairs, pairs[pairs[:, 0] < np.inf]])[-_PAIRS:]
+
+    def get_state(self) -> dict[str, Any]:
+        return {"pairs": self._pairs, "seen": self._seen}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        self._pairs, self._seen = state["pairs"], state["seen"]
+
+    def _roughness(self) -> float:
+        """Return the residuals' roughness over the shortest held-out steps."""
+        closest = self._pairs[:, 0].argsort()[: max(int(_CLOSEST_SHARE * len(self._pairs)), 8)]
+        apart, changes = self._pairs[closest].T
+        return float((changes.sum() / np.sqrt(apart).sum()) ** 2 / 2)
+
+    def _reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
+        memory, space, each = view.memory, view.action_space, np.arange(len(goals))
+        rows, offsets, noise = self._neighbourhoods(goals, contexts, view)
+        known = memory.embed(memory.actions[rows], memory.contexts[rows])
+        correction = Kriging(known, offsets, noise, self._roughness())
+        actions = memory.actions[rows[:, : self.starts]]
+        shape = actions.shape[:2]
+        starts = contexts[:, None].repeat(shape[1], axis=1)
+        damping = _DAMPING * self.caution * correction.roughness[:, None]
+
+        best, least = actions[:, 0].copy(), np.full(len(goals), np.inf)
+        for step in range(self.steps + 1):
+            flat = (array.reshape(shape[0] * shape[1], -1) for array in (actions, starts))
+            predicted, jacobians = (a.reshape(*shape, *a.shape[1:]) for a in view.linearise(*flat))
+            corrections, uncertainties = correction(memory.embed(actions, starts))
+            misses = view.goal_space.difference(goals[:, None], predicted + corrections)
+            risks = np.vecdot(misses, misses) + self.caution * uncertainties + noise[:, : shape[1]]
+            winners = risks.argmin(axis=1)
+            better = risks[each, winners] < least
+            best[better], least[better] = (
+                actions[each, winners][better],
+                risks[each, winners][better],
+            )
+            if step < self.steps:
+                cap = _FIRST_CAP * _CAP_GROWTH ** min(step, 10)
+                actions = newton_step(actions, jacobians, misses, damping, cap, space)
+        return best
+
+    def _neighbourhoods(
+        self, goals: Floats, contexts: Floats, view: View
+    ) -> tuple[Ints, Floats, Floats]:
+        """Return the rollouts to go by (n, m), their residuals, and the squared noise in those."""
+        memory = view.memory
+        count = self.neighbours * (_NOISY_SURPLUS if memory.noise else 1)
+        rows = memory.nearest(goals, count, contexts)[1]
+        offsets = residuals(rows, view)
+        noise = noise_in(offsets, view)
+        squares = np.vecdot(noise, noise)
+        if not memory.noise:
+            return rows, offsets, squares
+        # An outcome may be near only by luck, so go by where it would be without its noise.
+        gaps = view.goal_space.distance(memory.outcomes[rows] - noise, goals[:, None])
+        kept = np.arange(len(rows))[:, None], (gaps**2 + squares).argsort()[:, : self.neighbours]
+        return rows[kept], offsets[kept], squares[kept]
