@@ -9,6 +9,7 @@ from autotelic.arrays import Floats
 from autotelic.spaces import Box
 
 _TURN = 2 * np.pi
+_ACTIONS, _GOALS = Box([-2] * 3, [3] * 3), Box([10, -5], [30, 5])
 
 
 @attrs.frozen(kw_only=True)
@@ -19,8 +20,8 @@ class World:
     """
 
     name: str
-    action_space: Box = Box([-2.0] * 3, [3.0] * 3)
-    goal_space: Box = Box([10.0, -5.0], [30.0, 5.0])
+    action_space: Box = _ACTIONS
+    goal_space: Box = _GOALS
     context_space: Box | None = None
     batch: int = 8
     rollouts: int = 96

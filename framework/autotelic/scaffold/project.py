@@ -119,7 +119,8 @@ def _refuse_clashes(project: Project) -> None:
     }
     if owners := owners - {name}:
         raise InputError(
-            f'The name "{project.name}" is taken by {min(owners)}. Try the folder my-{project.name}.'
+            f'The name "{project.name}" is taken by {min(owners)}. '
+            f"Try the folder my-{project.name}."
         )
     if name == PROJECT or (is_installed(name) and not registry.knows(name)):
         raise InputError(

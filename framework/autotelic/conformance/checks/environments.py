@@ -135,7 +135,7 @@ def check_batch_equals_singles(subject: Subject) -> None:
         contexts = robot.contexts(_ROWS)
         together = _rollout(robot, actions)
     with built(subject) as robot:
-        # A batch of 1 moves the first copy, which can stand for the others only if it can be placed.
+        # A batch of 1 moves the first copy, which stands for the others only if it can be placed.
         rows = range(_ROWS if contexts is None or robot.has("set_contexts") else 1)
 
         def one_by_one(afresh: bool) -> Floats:
@@ -151,7 +151,7 @@ def check_batch_equals_singles(subject: Subject) -> None:
         misses = one_by_one(afresh=False)
         if misses.any() and robot.has("get_state"):
             misses = min(misses, one_by_one(afresh=True), key=np.max)
-        if misses.any() and robot.is_seeded and (noise := _noise(robot, start, contexts)):
+        if misses.any() and (noise := _noise(robot, contexts)):
             # The middle row, because a rare slip may strike one row and none of the repeats.
             misses = np.maximum(np.sort(misses)[[len(misses) // 2]] - 3 * noise, 0)
     require(not misses.any(), f"They were {misses.max():.3g} further apart than that allows.")
@@ -220,12 +220,10 @@ def _require_alike(robot: Robot, first: Floats, second: Floats, who: str) -> Non
     require(not misses.any(), f"{who} gave {first[row]} and {second[row]} for one action.")
 
 
-def _noise(robot: Robot, start: dict[str, Any], contexts: Floats | None) -> float:
-    """Return how far one batch's outcomes move with nothing but the random numbers."""
+def _noise(robot: Robot, contexts: Floats | None) -> float:
+    """Return how far the outcomes of one batch move when it is repeated."""
     repeats = []
-    for seed in range(_REPEATS):
-        rng = np.random.default_rng(seed).bit_generator.state
-        robot.set_state({**copy.deepcopy(start), "rng": rng})
+    for _ in range(_REPEATS):
         robot.place(contexts, _ROWS)
         repeats.append(_rollout(robot, some_actions(robot)))
     return float(max(_misses(robot, repeats[0], other).max() for other in repeats))

@@ -1,6 +1,7 @@
 """Checks of what is particular to one kind of part, or to a few."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -87,6 +88,8 @@ def check_regions_tile(subject: Subject) -> None:
 
 
 class _OneGoal:
+    needs: ClassVar = {"partitioner": "tree"}
+
     def select(self, n: int, view: View) -> Floats:
         return np.full((n, view.space.dim), 0.3)
 

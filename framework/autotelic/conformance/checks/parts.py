@@ -16,7 +16,7 @@ def check_shapes(subject: Subject) -> None:
     """It returns finite numbers of the right shape and range, whatever the spaces and the batch.
 
     Follow its kind's interface. Arrays are batch first, even for one row or one dimension. A locked
-    dimension has width 0, and the arrays of the view and the memory are read-only.
+    dimension has width 0, and a history may be empty. Copy an array before changing it.
     """
     _play(subject, ORDINARY)
 

@@ -13,7 +13,11 @@ from autotelic.conformance.checks.environments import built, some_actions
 from autotelic.conformance.rig import Rig, worlds_for
 from autotelic.conformance.subjects import Subject
 from autotelic.conformance.violations import Violation, require
-from autotelic.conformance.worlds import LONG, PLAIN
+from autotelic.conformance.worlds import LONG
+from autotelic.explorer.recipe import resolve_recipe
+from autotelic.host.building import Hosted
+from autotelic.host.hooks import known_kind
+from autotelic.host.parts import find_part
 
 
 def check_plugin(subject: Subject) -> None:
@@ -33,7 +37,12 @@ def check_builds(subject: Subject) -> None:
     if subject.kind == "environment":
         with built(subject):
             return
-    Rig(subject.part, *worlds_for(subject.part, [PLAIN]))
+    part = subject.part
+    for kind, name in part.needs.items():
+        find_part(known_kind(kind), name, prefer=part.entry.distribution if part.entry else None)
+    is_method = subject.kind == "method"
+    for each in resolve_recipe({"method": part}, 1).parts.values() if is_method else [part]:
+        Hosted(each, np.random.default_rng(0))
 
 
 def check_global_random_state(subject: Subject) -> None:
@@ -72,7 +81,7 @@ def check_short_run(subject: Subject) -> None:
         budgets, config["batch"], config["evaluation"]["count"] = (4, 6), 2, count
     with tempfile.TemporaryDirectory() as folder:
         for budget in budgets:
-            api.run({**config, "budget": budget}, Path(folder, "run"), cores=1)
+            api.run({**config, "budget": budget}, Path(folder, "run"), cores=1, report=False)
 
 
 def _global_states() -> dict[str, bytes]:

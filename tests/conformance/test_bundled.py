@@ -1,0 +1,3 @@
+from autotelic.conformance import conformance_tests
+
+test_conformance = conformance_tests("autotelic")

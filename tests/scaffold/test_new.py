@@ -1,0 +1,95 @@
+import shlex
+import tomllib
+
+import pytest
+from click.testing import CliRunner
+
+from autotelic.cli import main
+from autotelic.cli.scaffolding import new
+from autotelic.host.hooks import KINDS
+
+COMPARE = """
+import sys
+from autotelic.cli import main
+
+for command in sys.argv[1:]:
+    main([*command.split(), "--set", "budget=60", "--set", "seeds=1", "--jobs", "1",
+          "--no-report"],
+         standalone_mode=False) in (None, 0) or sys.exit(command)
+"""
+
+
+def create(folder, kind="interest"):
+    return CliRunner().invoke(main, ["new", "--kind", kind, "--", str(folder)])
+
+
+def test_every_kind_installs_passes_and_is_compared_as_it_stands(new_sandbox, monkeypatch):
+    sandbox = new_sandbox()
+    monkeypatch.chdir(sandbox.work)
+    advice = [create(f"my-{kind}", kind).stdout.splitlines()[-1] for kind in KINDS]
+    sandbox.install(*(f"./my-{kind}" for kind in KINDS))
+    sandbox.module("ruff", "check", "--isolated", "--select", "E,F,B", "--line-length", "100", ".")
+    tested = sandbox.module("pytest", "-v", "--import-mode=importlib").stdout
+    assert "SKIPPED" not in tested
+    commands = [line.strip().removeprefix("autotelic ") for line in advice]
+    sandbox.run(sandbox.executable, "-c", COMPARE, *commands)
+    for kind in KINDS:
+        assert f"{kind}-my-{kind}:my-{kind}-check_short_run] PASSED" in tested
+        assert (sandbox.work / "out" / f"my-{kind}" / "results.csv").exists()
+
+
+def test_the_help_lists_every_kind():
+    (option,) = (parameter for parameter in new.params if parameter.name == "kind")
+    assert all(kind in option.help for kind in KINDS)
+
+
+@pytest.mark.parametrize(
+    ("folder", "distribution", "name"),
+    [
+        ("autotelic-idea", "autotelic-idea", "idea"),
+        ("deep/er/My Idée_2", "my-idee-2", "my-idee-2"),
+        ("a'; b={{ c }} $d", "a-b-c-d", "a-b-c-d"),
+        ("class", "class", "class"),
+        ("-e", "e", "e"),
+    ],
+)
+def test_any_folder_gives_valid_names(tmp_path, monkeypatch, folder, distribution, name):
+    monkeypatch.chdir(tmp_path)
+    install = create(folder).stdout.splitlines()[1]
+    assert (tmp_path / shlex.split(install)[-1]).samefile(folder)
+    project = tomllib.loads((tmp_path / folder / "pyproject.toml").read_text())["project"]
+    assert (project["name"], *project["entry-points"]["autotelic"]) == (distribution, name)
+    for source in (tmp_path / folder).rglob("*.py"):
+        compile(source.read_bytes(), source, "exec")
+
+
+def test_an_empty_repository_may_be_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "idea" / ".git").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "idea")
+    assert create(".").exit_code == 0
+    assert (tmp_path / "idea" / "src" / "autotelic_idea" / "interest.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("folder", "kind", "fix"),
+    [
+        ("idea", "intrest", 'Did you mean "interest"'),
+        ("uct", "interest", "my-uct"),
+        ("envs", "interest", "my-envs"),
+        ("numpy", "interest", "my-numpy"),
+        ("autotelic", "interest", "my-autotelic"),
+        ("3d", "interest", "a letter first"),
+        ("true", "interest", "such as my-idea"),
+        ("好奇心", "interest", "such as my-idea"),
+        ("used", "interest", "new or empty folder"),
+        ("used/notes", "interest", "new or empty folder"),
+        ("used/notes/idea", "interest", "Could not write"),
+    ],
+)
+def test_bad_input_names_the_fix_and_writes_nothing(tmp_path, folder, kind, fix):
+    (tmp_path / "used").mkdir()
+    (tmp_path / "used" / "notes").write_text("mine")
+    result = create(tmp_path / folder, kind)
+    assert result.exit_code == 2
+    assert fix in result.stderr
+    assert [path.name for path in tmp_path.rglob("*")] == ["used", "notes"]
