@@ -133,7 +133,7 @@ class BraxQuadruped(_Quadruped):
     """
 
     simulator = "brax"
-    tolerance = 0.3
+    tolerance = 0.5
 
     def __attrs_post_init__(self) -> None:
         _share_gpu()
