@@ -108,7 +108,8 @@ class Rig:
         """Go on with a new Explorer, from what this one saves."""
         self.explorer.save(folder)
         recipe = self.explorer._recipe
-        self._adopt(Explorer.load(folder, method=recipe.source, **recipe.parts))
+        parts: dict[str, Any] = {"method": recipe.source, **recipe.parts}
+        self._adopt(Explorer.load(folder, **parts))
 
     def agrees_with(self, other: "Rig") -> bool:
         """Whether the two have done exactly the same."""

@@ -37,7 +37,8 @@ class World:
 
     def contexts(self, n: int, time: int) -> Floats | None:
         """Return where n robots are at some time."""
-        return self.context_space and self.context_space.sample(np.random.default_rng(time), n)
+        space = self.context_space
+        return space.sample(np.random.default_rng(time), n) if space else None
 
     def rollout(self, actions: Floats, contexts: Floats | None = None) -> Floats:
         """Return the outcomes, in the world's units."""

@@ -55,7 +55,7 @@ def check_rollout(subject: Subject) -> None:
         finite = False
         for name, batch in batches.items():
             with during(name):
-                finite |= np.isfinite(_rollout(robot, batch)).all(axis=1).any()
+                finite |= bool(np.isfinite(_rollout(robot, batch)).all(axis=1).any())
         require(finite, "Every outcome was NaN or infinite.")
 
 
@@ -104,7 +104,7 @@ def check_repeatable(subject: Subject) -> None:
     for cores in (1, 2):
         with built(subject, cores) as robot:
             outcomes.append(_rollout(robot, some_actions(robot)))
-    _require_alike(robot, *outcomes, "Two environments with one seed")
+    _require_alike(robot, outcomes[0], outcomes[1], "Two environments with one seed")
 
 
 def check_state(subject: Subject) -> None:
