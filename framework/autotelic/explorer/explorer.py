@@ -193,7 +193,8 @@ class Explorer:
         starts = self._contexts(contexts, len(points))[1]
         if not len(points):
             return np.empty((0, self.action_space.dim))
-        actions = self.view.reach(points, starts)
+        with self._parts["inverse"].undisturbed():  # Even if it draws random numbers.
+            actions = self.view.reach(points, starts)
         return self.action_space.from_unit(self.view.action_space.clip(actions))
 
     def support(self, goals: ArrayLike) -> Support:
