@@ -137,7 +137,7 @@ def _bounds(low: ArrayLike, high: ArrayLike) -> tuple[Floats, Floats]:
         )
     if not 1 <= len(lows) <= MAX_DIMENSIONS:
         raise InputError(f"A Box has 1 to {MAX_DIMENSIONS:,} dimensions, not {len(lows):,}.")
-    if not np.isfinite([lows, highs]).all():
+    if not (np.abs([lows, highs]) < 1e100).all():  # Squared distances must be finite too.
         raise InputError("A Box's bounds must be finite. Where unsure, give generous ones.")
     if (lows > highs).any():
         i = (lows > highs).argmax()
@@ -146,7 +146,8 @@ def _bounds(low: ArrayLike, high: ArrayLike) -> tuple[Floats, Floats]:
 
 
 def _names(names: Sequence[str], dim: int) -> tuple[str, ...]:
-    texts = not isinstance(names, str) and all(isinstance(name, str) for name in names)
+    listed = np.iterable(names) and not isinstance(names, str)
+    texts = listed and all(isinstance(name, str) for name in names)
     if not texts or not len(names) == len(set(names)) == dim:
         raise InputError(f"This Box needs a list of {dim} different names, not {names!r}.")
     return tuple(map(str, names))

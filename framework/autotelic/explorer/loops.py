@@ -59,6 +59,7 @@ class GoalLoop:
         remaining = np.count_nonzero(going_on)
         if remaining:
             rest = trials.compress(going_on)
+            rest["failed"], rest["competence"] = False, np.nan  # These are a rollout's own.
             rows = np.array([rest["start"], rest["latest"]])
             gaps = self._view.goal_space.distance(self._view.memory.outcomes[rows], rest["point"])
             np.copyto(rest["start"], rows[1], where=(gaps[1] < gaps[0]) & (rows[1] >= 0))
