@@ -1,6 +1,7 @@
 """Reads a config from a file, a bundled example or a dict, and applies KEY=VALUE changes."""
 
 import contextlib
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -63,9 +64,12 @@ def read_document(source: Source) -> Document:
         table = tomllib.loads(text)
         _check_nesting(table, MAX_NESTING)
     except ValueError as error:
+        # In ASCII, so that a curly quote or a no-break space shows.
+        line = re.search(r"at line (\d+)", str(error))
+        shown = f": {text.split(chr(10))[int(line[1]) - 1]!a:.80}" if line else ""
         raise InputError(
-            f"{source} is not valid TOML: {error}. Write key = 1_000, key = 0.5, key = true or "
-            'key = "text", with straight quotes.'
+            f"{source} is not valid TOML: {error}{shown}.\n"
+            'Write key = 1_000, key = 0.5, key = true or key = "text", with straight quotes.'
         ) from None
     except RecursionError:
         raise InputError(f"{source} nests more than {MAX_NESTING} deep. Flatten it.") from None

@@ -75,6 +75,7 @@ def agree(
         with reading(folder.manifest):
             changes = differences(stored, config) or _other_inputs(folder, stored, manifest, tests)
             updated = _updated_code(stored, manifest)
+            stored["pilot_rollouts"] = int(stored["pilot_rollouts"])
         if not _is_false_start(folder, stored):
             if changes:
                 raise InputError(
@@ -116,9 +117,5 @@ def _other_inputs(
 
 def _updated_code(stored: Mapping[str, Any], manifest: Mapping[str, Any]) -> list[str]:
     """Return the files and the packages that are not as they were."""
-    return [
-        name
-        for key in ("files", "versions")
-        for name, now in manifest[key].items()
-        if stored[key].get(name, now) != now
-    ]
+    old, new = ({**each["files"], **each["versions"]} for each in (stored, manifest))
+    return [name for name, now in new.items() if old.get(name, now) != now]

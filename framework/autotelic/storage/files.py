@@ -26,12 +26,13 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
         raise AutotelicError(
             f"Could not write {path}: {error.strerror or error}. What was saved before is intact: "
             "once that is put right, the same command goes on from there."
         ) from error
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
 
 
 @contextlib.contextmanager

@@ -55,7 +55,10 @@ class Folder:
             raise InputError(f"{self.path} is not a run: it has no run.json. {hint}".strip())
         manifest = read_versioned(self.manifest)
         with reading(self.manifest):
-            manifest["config"] = dict(manifest["config"])
+            for table in ("config", "providers", "versions"):
+                manifest[table] = dict(manifest[table])
+            if manifest["explores"] not in ("goals", "actions"):
+                raise ValueError("it explores neither goals nor actions")
             manifest["spaces"] = {
                 role: manifest["spaces"][role] and Box(**manifest["spaces"][role])
                 for role in ("action_space", "goal_space", "context_space")
@@ -148,7 +151,8 @@ def claimed(path: Path, marker: str) -> Iterator[None]:
     taken = [name for name in _OUR_NAMES if (path / name).exists()]
     if taken and marker not in taken:
         raise InputError(
-            f"{path} already holds {taken[0]}, which would be overwritten. Choose another folder."
+            f"{path} holds {taken[0]} but no {marker}, and may be someone else's work. "
+            "Nothing was changed. Choose another folder."
         )
     try:
         path.mkdir(parents=True, exist_ok=True)

@@ -18,6 +18,7 @@ MAX_MAGNITUDE = 1e100
 
 _SEPARATORS = "\t;,| "
 _LINES_TO_JUDGE = 200
+_SPREADSHEET_ERROR = re.compile(r"#(N/?[ADV]\b|[^\sa-z,;]+[!?])")  # #N/A, #DIV/0!, #WERT!
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -25,6 +26,10 @@ class _Row(NamedTuple):
     line: int
     cells: list[str]
     is_comment: bool
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
 
 
 def read_goals(path: Path, space: Box, contexts: Box | None = None) -> tuple[Floats, Floats | None]:
@@ -66,11 +71,13 @@ def _layout(lines: list[str], space: Box) -> tuple[str, _Row, list[_Row]]:
     # The header is the row that names the columns, or else the last before the numbers.
     top = []
     for row in rows:
-        if 2 * numbers(row) >= sum(map(bool, row.cells)) and not _named(row, space, "goal"):
+        if 2 * numbers(row) >= row.filled and not _named(row, space, "goal"):
             break
         top.append(row)
-    named = [row for row in top if _named(row, space, "goal")]
-    wide = [row for row in top[-1:] if not row.is_comment and len(row.cells) >= space.dim]
+    width = rows[len(top)].filled if len(top) < len(rows) else 0
+    candidates = [row for row in top if not row.is_comment or row.filled == width]
+    named = [row for row in candidates if _named(row, space, "goal")]
+    wide = [row for row in top[-1:] if not row.is_comment and row.filled >= space.dim]
     header = (named or wide or [_Row(0, [], False)])[-1]
     below = rows[top.index(header) + 1 if header.cells else len(top) :]
     return separator, header, [row for row in below if not row.is_comment]
@@ -84,7 +91,7 @@ def _rows(lines: list[str], separator: str) -> list[_Row]:
     )
     for cells in reader:
         line = lines[reader.line_num - 1].lstrip()
-        if is_comment := line.startswith("#"):
+        if is_comment := line.startswith("#") and not _SPREADSHEET_ERROR.match(line):
             # numpy.savetxt writes its header as a comment, with whatever separator it is given.
             cells = re.split(r"\s*[\t;,| ]\s*", _without_unit(line.strip("# ")))
         if any(cells := [cell.strip() for cell in cells]):

@@ -1,0 +1,54 @@
+import io
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import autotelic
+from autotelic.host.registry import installed
+from autotelic.runs.export import export
+
+PARTS = Path(__file__).with_name("parts.py")
+
+
+@pytest.fixture(params=[entry.name for entry in installed().of_kind("method")])
+def method(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def parts():
+    """The classes of parts.py, and its path."""
+    return SimpleNamespace(**runpy.run_path(str(PARTS)), file=PARTS)
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Make or resume a small run, in a folder under tmp_path."""
+
+    def run(name="run", callback=None, **changes):
+        config = {"environment": f"{PARTS}:Worn", "method": "sagg-riac", "budget": 120, "batch": 8}
+        config |= {"evaluation": {"count": 5, "every": 40}, **changes}
+        return autotelic.run(config, tmp_path / name, callback=callback, cores=1, report=False)
+
+    return run
+
+
+@pytest.fixture
+def results():
+    """All that a run found, in a form that == compares."""
+
+    def results(run):
+        table = io.StringIO()
+        export(run, table)
+        summary = {key: value for key, value in run.summary.items() if key != "seconds"}
+        return table.getvalue().splitlines(), [test.figures() for test in run.evaluations], summary
+
+    return results
+
+
+@pytest.fixture
+def contents():
+    """The bytes of every file in a folder."""
+    return lambda folder: {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
