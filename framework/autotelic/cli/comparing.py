@@ -91,8 +91,7 @@ def _show(study: "Study", *, reported: bool) -> None:
         grid = table.Table(*header, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
         grid.columns[0].overflow = "fold"
         for name, _, error, *_, nearest, _, verdict in ranking_text(study).rows:
-            short = verdict.removesuffix(" with this many seeds")
-            grid.add_row(text.Text(name), *error, nearest[0], short)
+            grid.add_row(text.Text(name), *error, nearest[0], verdict)
         console.Console(width=None if sys.stdout.isatty() else 1_000, highlight=False).print(grid)
         click.echo(f"\nErrors are means over seeds, in {study.scale.unit}.")
     click.echo(study.verdict)

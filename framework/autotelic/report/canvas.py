@@ -5,7 +5,7 @@ import io
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -73,11 +73,11 @@ def panels(
     columns: int,
     *,
     aspect: float,
-    left: float = 0.75,
-    right: float = 0.2,
+    left: float = 0.8,
+    right: float = 0.25,
     top: float = 0.35,
     bottom: float = 0.55,
-    gap: tuple[float, float] = (0.8, 0.85),
+    gap: tuple[float, float] = (0.95, 0.85),
     widest: float = WIDTH,
 ) -> tuple[Figure, list[Axes]]:
     """Return a figure and its panels, row by row. Margins and gaps are in inches.
@@ -103,7 +103,7 @@ def panels(
         for axis in (each.xaxis, each.yaxis):
             axis.set_major_locator(MaxNLocator("auto" if width > 2 else 4, steps=[1, 2, 5, 10]))
         each.xaxis.set_label_coords(0.5, -0.3 / (width * aspect))
-        each.yaxis.set_label_coords(-0.52 / width, 0.5)
+        each.yaxis.set_label_coords(-0.56 / width, 0.5)
     return figure, axes
 
 
@@ -116,18 +116,21 @@ def pen(index: int) -> dict[str, Any]:
     }
 
 
-def legend_room(count: int) -> float:
+def legend_room(names: Collection[str]) -> float:
     """Return the top margin that `add_legend` needs."""
-    return 0.4 + (0.15 + 0.22 * -(-count // 3)) * (count > 1)
+    return 0.35 + (0.1 + 0.22 * -(-len(names) // _legend_columns(names))) * (len(names) > 1)
+
+
+def _legend_columns(names: Collection[str]) -> int:
+    return len(names) if sum(len(name) + 8 for name in names) < 130 else 3
 
 
 def add_legend(figure: Figure, pens: dict[str, dict[str, Any]]) -> None:
     """Name the variants above the panels, if there are several."""
     if len(pens) > 1:
         handles = [Line2D([], [], **each) for each in pens.values()]
-        one_row = sum(len(name) + 8 for name in pens) < 120
         legend = figure.legend(
-            handles, ["-"] * len(pens), loc="upper center", ncols=len(pens) if one_row else 3
+            handles, ["-"] * len(pens), loc="upper center", ncols=_legend_columns(pens)
         )
         for text, name in zip(legend.get_texts(), pens, strict=True):
             text.set_text(label(name, 36))  # Given as a label, a name like _x would be left out.
@@ -135,7 +138,7 @@ def add_legend(figure: Figure, pens: dict[str, dict[str, Any]]) -> None:
 
 def count_rollouts(axis: Axis) -> None:
     """Make an axis count rollouts."""
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
     axis.set_label_text("rollouts")
 

@@ -146,7 +146,7 @@ def _bands(traces: dict[Series, list[Trace]], least: float, most: float) -> list
 
 def _figure(columns: int, bands: list[Band], aspect: float) -> tuple[Figure, list[Axes]]:
     pens = {band.series.name: band.series.pen for band in bands}
-    figure, axes = canvas.panels(1, columns, aspect=aspect, top=canvas.legend_room(len(pens)))
+    figure, axes = canvas.panels(1, columns, aspect=aspect, top=canvas.legend_room(pens))
     canvas.add_legend(figure, pens)
     return figure, axes
 
@@ -176,8 +176,9 @@ def _scale_errors(axes: Axes, means: Floats) -> None:
 
 
 def _as_shares(axes: Axes, title: str) -> None:
-    axes.set(ylim=(-0.02, 1.02), ylabel=title)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    top = min(max(axes.get_ylim()[1], 0.1), 1.02)
+    axes.set(ylim=(-0.02 * top, top), ylabel=title)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
 def _bands_note(series: list[Series]) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
-from matplotlib.colors import LogNorm
+from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
@@ -23,7 +24,8 @@ Bounds = tuple[Floats, Floats]
 
 _COLUMNS = 6
 _CELLS = 64
-_DENSITY = "viridis_r"
+# Its palest end would vanish on white, which is for cells where nothing fell.
+_DENSITY = ListedColormap(colormaps["YlGnBu"](np.linspace(0.22, 1, 48)))
 
 
 class Panel(NamedTuple):
@@ -31,6 +33,7 @@ class Panel(NamedTuple):
 
     series: Series
     plane: Plane
+    space: str = "goals"
 
 
 def outcome_maps(series: list[Series], reachable: dict[str, Reachable]) -> Drawing | None:
@@ -67,7 +70,7 @@ def lay_out(rows: list[list[Panel]]) -> tuple[Figure, list[tuple[Panel, Axes]]]:
     """Give each panel a square, under its variant's name if there are several."""
     columns = max(map(len, rows))
     named = len({panel.series for row in rows for panel in row}) > 1
-    letters = max(100 // columns - 2, 14) if columns > 3 else 26
+    letters = min(100 // columns, 26)
     titles = {
         panel.series: canvas.label(panel.series.name, letters, 3) for r in rows for panel in r
     }
@@ -78,7 +81,7 @@ def lay_out(rows: list[list[Panel]]) -> tuple[Figure, list[tuple[Panel, Axes]]]:
         aspect=1,
         right=1.05,
         top=0.15 + 0.19 * lines,
-        gap=(0.14 if named and _alike(rows) else 0.8, 0.62 + 0.19 * lines),
+        gap=(0.2 if named and _alike(rows) else 0.8, 0.62 + 0.19 * lines),
         widest=2.9,
     )
     placed = []
@@ -100,8 +103,9 @@ def lay_out(rows: list[list[Panel]]) -> tuple[Figure, list[tuple[Panel, Axes]]]:
 
 def add_scale(figure: Figure, colours: ScalarMappable, title: str) -> Axes:
     """Add a colour bar in the right margin of `lay_out`."""
-    width, top = figure.get_figwidth(), figure.axes[0].get_position()
-    bar = figure.add_axes((1 - 0.9 / width, top.y0, 0.12 / width, top.height))
+    (width, height), top = figure.get_size_inches(), figure.axes[0].get_position().y1
+    length = min(top - figure.axes[-1].get_position().y0, 3 / height)
+    bar = figure.add_axes((1 - 0.9 / width, top - length, 0.12 / width, length))
     figure.colorbar(colours, cax=bar, label=title)
     return bar
 
@@ -137,7 +141,7 @@ def _histograms(
     least = min(1 / max(sizes), 0.1)
     norm = LogNorm(least, 1)
     shares = []
-    for (each, plane), axes in placed:
+    for (each, plane, _), axes in placed:
         (points, rows), (low, high) = samples[each], bounds(each)
         labels, dim = canvas.outcome_labels(each.first), each.first.goal_space.dim
         if dim == 1:
@@ -157,7 +161,7 @@ def _histograms(
         axes.set(xlabel=labels[plane[0]], ylabel=labels[plane[1]])
         add_outline(axes, reachable[each.name], plane, dim)
     norm.vmax = max(10 * least, *(share.max() for share in shares))
-    bar = add_scale(figure, ScalarMappable(norm, _DENSITY), f"share of {what} in a cell")
+    bar = add_scale(figure, ScalarMappable(norm, _DENSITY), f"share of {what}")
     bar.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:g}%"))
     bar.yaxis.set_minor_locator(NullLocator())
     return figure
@@ -183,11 +187,7 @@ def _alike(rows: list[list[Panel]]) -> bool:
     """Whether the panels of each row can share one vertical axis."""
 
     def axis(panel: Panel) -> object:
-        return (
-            panel.plane,
-            panel.series.first.explores,
-            panel.series.first.config.get("environment"),
-        )
+        return panel.plane, panel.space, panel.series.first.config.get("environment")
 
     return all(axis(panel) == axis(row[0]) for row in rows for panel in row)
 

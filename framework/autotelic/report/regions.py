@@ -17,7 +17,7 @@ from autotelic.runs.record import RegionMap, Run
 
 _FRAMES = 10
 _PIXELS = 320
-_COLOURS = "viridis"
+_COLOURS = matplotlib.colormaps["viridis"].resampled(48)
 _SCALE = PowerNorm(0.5, 0, 1)
 _CLOSE_UP = 0.5
 """A lone run gets a close-up of the reachable space, if that is under this share of the width."""
@@ -28,13 +28,16 @@ def region_maps(series: list[Series], reachable: dict[str, Reachable]) -> Drawin
     histories = {each: found for each in series if (found := _moments(each.first))}
     if not histories:
         return None
-    panels = [Panel(each, _plane(each.first, found[-1])) for each, found in histories.items()]
+    panels = [
+        Panel(each, _plane(each.first, found[-1]), each.first.explores)
+        for each, found in histories.items()
+    ]
     views = [_whole(panel.series.first) for panel in panels]
     if len(panels) == 1 and (close := _close_up(panels[0], reachable)):
         panels, views = panels * 2, [*views, close]
-    figure, placed = maps.lay_out(maps.in_rows(panels, 4))
+    figure, placed = maps.lay_out(maps.in_rows(panels, 4 if len(panels) > 6 else 3))
     count = max(map(len, histories.values()))
-    for number, (((each, plane), axes), view) in enumerate(zip(placed, views, strict=True)):
+    for number, (((each, plane, _), axes), view) in enumerate(zip(placed, views, strict=True)):
         run, history = each.first, histories[each]
         for frame in range(count):
             moment = history[((frame + 1) * len(history) - 1) // count]
@@ -82,7 +85,7 @@ def _show(
 ) -> None:
     owners = paint(moment, plane, through, view)
     interest = moment.interest - min(moment.interest.min(), 0)
-    colours = matplotlib.colormaps[_COLOURS](_SCALE(interest / (interest.max() or 1)), bytes=True)
+    colours = _COLOURS(_SCALE(interest / (interest.max() or 1)), bytes=True)
     lighter = (0.62 * colours + 0.38 * 255).astype(np.uint8)
     lighter[:, 3] = 255
     white = np.full((1, 4), 255, np.uint8)

@@ -30,7 +30,7 @@ def standings(study: Study, series: list[Series]) -> Drawing | None:
         for row, (name, _, estimates) in enumerate(shown):
             values, colour = study.scores[name][measure], pens[name]["color"]
             spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
-            axes.plot(values, row + spread, ".", color=colour, alpha=0.45, markeredgewidth=0)
+            axes.plot(values, row + spread, "o", color=colour, alpha=0.4, markeredgewidth=0)
             mean, low, high = estimates[measure]
             axes.plot([low, high], [row, row], color=colour, linewidth=2)
             axes.plot(mean, row, color=colour, marker=pens[name]["marker"], markersize=7, mec="w")

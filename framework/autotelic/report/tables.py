@@ -78,7 +78,7 @@ def ranking_text(study: Study) -> Table:
             name,
             str(seeds),
             *(_estimate(estimates[key], share=key == "coverage") for key in measures),
-            verdicts.get(name, ""),
+            _brief(verdicts.get(name, "")),
         ]
         for name, seeds, estimates in study.ranking
     ]
@@ -98,7 +98,7 @@ def comparison_text(comparisons: list[Comparison]) -> Table:
             number(each.effect, 2),
             number(each.p, 2),
             number(each.corrected_p, 2),
-            each.verdict,
+            _brief(each.verdict),
         ]
         for each in comparisons
     ]
@@ -112,6 +112,10 @@ def number(value: float, digits: int = 3) -> str:
     large = 10 ** (digits - 1) <= abs(value) + 0.5 < 1e9
     text = f"{value:,.0f}" if large else f"{value:#.{digits}g}" if value else "0"
     return text.replace("-", "−", value < 0)
+
+
+def _brief(verdict: str) -> str:
+    return "cannot tell" if verdict == ranking.UNDECIDED else verdict
 
 
 def _estimate(estimate: Estimate, *, share: bool = False) -> tuple[str, str]:

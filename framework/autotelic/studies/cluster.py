@@ -1,5 +1,7 @@
 """Carries out a study's runs on a Dask cluster."""
 
+import asyncio
+import concurrent.futures
 import contextlib
 import itertools
 import logging
@@ -39,14 +41,27 @@ def connected(scheduler: Any) -> Iterator["Client"]:
         yield scheduler
         return
     try:
+        if isinstance(scheduler, str):
+            # On a thread, because a notebook's own has an event loop already.
+            with concurrent.futures.ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, _greet(scheduler)).result()
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # Each transport, and each way to mistype an address, has its own.
         raise InputError(
-            f'No Dask scheduler answered at "{scheduler}" ({error or type(error).__name__}). '
+            f'No Dask scheduler answered at "{scheduler}" ({str(error) or "timed out"}). '
             "Start one with: dask scheduler. Then give the address that it prints."
         ) from None
     with client:
         yield client
+
+
+async def _greet(address: str) -> None:
+    """Dask's own timeout does not cover a port that accepts a connection and then says nothing."""
+    from distributed import Security, comm
+
+    security = Security().get_connection_args("client")
+    connecting = comm.connect(address, timeout=CONNECT_SECONDS, **security)
+    await (await asyncio.wait_for(connecting, CONNECT_SECONDS)).close()
 
 
 def run_on_cluster(

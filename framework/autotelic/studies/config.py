@@ -73,8 +73,11 @@ def resolve_study(
         name = _name(title, taken) or config.recipe.source.name
         variants[name] = Variant(name, table, config)
         unused.append(left_out)
-    for key, refusal in unused[0].items():
+    for key in unused[0]:
         if all(key in left_out for left_out in unused):
+            # A variant that has the part, and only lacks the option, has more to say.
+            refusals = [left_out[key] for left_out in unused]
+            refusal = min(refusals, key=lambda error: isinstance(error, UnusedPartError))
             raise InputError(f'No variant can use "{key}". {refusal}')
     return StudyConfig(list(variants.values()), seeds)
 

@@ -17,6 +17,7 @@ from autotelic.storage.folder import Folder
 from autotelic.studies.config import StudyConfig, Variant, blamed
 from autotelic.studies.folder import StudyFolder, is_finished
 from autotelic.studies.jobs import Job
+from autotelic.studies.record import Study
 
 
 class Plan(NamedTuple):
@@ -30,7 +31,7 @@ class Plan(NamedTuple):
 def plan(study: StudyConfig, tables: dict[str, bytes], folder: StudyFolder, cores: int) -> Plan:
     """Compare a study with what its folder holds. `tables` has each variant's, pickled."""
     if folder.manifest.exists():
-        folder.read_manifest()
+        Study(folder.path)  # A newer or damaged one is refused, and left as it is.
     kept = {variant.name: folder.kept(variant.name) for variant in study.variants}
     variants = _with_horizons(study.variants, kept)
     for variant in variants:

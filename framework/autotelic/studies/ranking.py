@@ -33,8 +33,8 @@ class Scale(NamedTuple):
     unit: str
 
 
-OWN_UNITS = Scale("error", "nearest_error", "the environment's units")
-UNIT_BOX = Scale("scaled_error", "nearest_scaled_error", "widths of the goal space")
+OWN_UNITS = Scale("error", "nearest_error", "outcome units")
+UNIT_BOX = Scale("scaled_error", "nearest_scaled_error", "goal-space widths")
 
 
 class Standing(NamedTuple):
