@@ -7,6 +7,7 @@ from autotelic.explorer.neighbours import Neighbours
 from autotelic.spaces import Box
 
 _SAME = 1e-6
+_BALANCED_BY = 1024
 
 
 class Memory:
@@ -27,7 +28,8 @@ class Memory:
         self._first_tries: dict[int, int] = {}
         self._checked, self._repeats, self._noise = 0, 0, 0.0
         self._by_outcome = Neighbours(goal_space)
-        self._by_situation: dict[float, tuple[Neighbours, Growing]] = {}
+        self._by_situation: dict[float, tuple[float, Neighbours, Growing]] = {}
+        self._balanced = 0, 1.0
 
     def __len__(self) -> int:
         return len(self._actions.rows)
@@ -54,7 +56,7 @@ class Memory:
         It is 0 until such a repeat has given another outcome.
         """
         for row in range(self._checked, len(self)):
-            # Rounded, as an action that went to the robot and back may differ in its last digit.
+            # Rounded, as an action that went to the robot and back may be off in its last digit.
             key = np.concatenate(
                 [self.actions[row], self.contexts[row]], dtype=np.float32
             ).tobytes()
@@ -81,20 +83,34 @@ class Memory:
         """Return the distances and rows of the outcomes nearest to each goal, nearest first.
 
         Both have shape (n, count), or fewer columns if the memory has too few distinct outcomes.
-        With `contexts`, the distance also covers the starting state, times `context_weight`.
+        With `contexts`, the distance also covers the starting state, rescaled to vary as much as
+        outcomes do and then multiplied by `context_weight`.
         """
         if contexts is None or self.context_space is None or context_weight == 0:
             return self._by_outcome.query(self.outcomes, goals, count)
-        if context_weight not in self._by_situation:
-            cycle = np.concatenate(
-                [self.goal_space.cycle, context_weight * self.context_space.cycle]
-            )
+        weight = context_weight * self._balance()
+        if self._by_situation.get(context_weight, (None,))[0] != weight:
+            cycle = np.concatenate([self.goal_space.cycle, weight * self.context_space.cycle])
             space = Box(0 * cycle, 0 * cycle + 1, period=[length or None for length in cycle])
-            self._by_situation[context_weight] = Neighbours(space), Growing(space.dim)
-        index, points = self._by_situation[context_weight]
+            self._by_situation[context_weight] = weight, Neighbours(space), Growing(space.dim)
+        _, index, points = self._by_situation[context_weight]
         new = slice(len(points), None)
-        points.extend(np.hstack([self.outcomes[new], context_weight * self.contexts[new]]))
-        return index.query(points.rows, np.hstack([goals, context_weight * contexts]), count)
+        points.extend(np.hstack([self.outcomes[new], weight * self.contexts[new]]))
+        return index.query(points.rows, np.hstack([goals, weight * contexts]), count)
+
+    def _balance(self) -> float:
+        """Return the outcomes' spread over the contexts', so that a loose box outweighs neither.
+
+        It goes by the first 2ⁿ rollouts, and so changes seldom and soon settles.
+        """
+        count = min(1 << len(self).bit_length() >> 1, _BALANCED_BY)
+        if count != self._balanced[0]:
+            outcomes, contexts = (
+                np.abs(rows[:count] - np.median(rows[:count], axis=0)).mean(axis=0).max()
+                for rows in (self.outcomes, self.contexts)
+            )
+            self._balanced = count, outcomes / contexts if outcomes and contexts else 1.0
+        return self._balanced[1]
 
     def _add(self, actions: Floats, outcomes: Floats, contexts: Floats) -> None:
         self._actions.extend(actions)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from autotelic_plugins.forwards.perceptron import Perceptron
 
 # JAX compiles once for each shape, so all work goes to it in blocks of these sizes.
-_ROWS = 128
+_ROWS, _FEW_ROWS = 128, 8
 _STEPS = 125
 _MINIBATCH = 64
 
@@ -34,7 +34,7 @@ class Network:
 
     width: int = between(64, 1, 4096)
     """Units in a hidden layer."""
-    depth: int = between(2, 1, 32)
+    depth: int = between(3, 1, 32)
     """Hidden layers."""
     gated: bool = True
     """Let units multiply, so that it finds products such as amplitude × cos(phase) by itself."""
@@ -118,11 +118,12 @@ class Network:
         self, function: Callable[..., Any], actions: Floats, contexts: Floats
     ) -> list[Any]:
         n, width = len(actions), actions.shape[1] + contexts.shape[1]
-        inputs = np.zeros((max(n + -n % _ROWS, _ROWS), width), np.float32)
+        size = _ROWS if n > _FEW_ROWS else _FEW_ROWS
+        inputs = np.zeros((max(n + -n % size, size), width), np.float32)
         # Far outside the data, products of products would overflow.
         inputs[:n] = np.concatenate([actions, contexts], axis=1).clip(-10, 10)
         results = [
-            function(self._state["weights"][0], block) for block in inputs.reshape(-1, _ROWS, width)
+            function(self._state["weights"][0], block) for block in inputs.reshape(-1, size, width)
         ]
         return [
             np.concatenate([*map(np.asarray, column)])[:n] for column in zip(*results, strict=True)

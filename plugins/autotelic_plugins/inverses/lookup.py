@@ -11,7 +11,7 @@ class Nearest:
     """The action of the rollout that is nearest in outcome, and in context if there is one."""
 
     context_weight: float = between(1.0, 0, 1e6)
-    """How much the context counts beside the outcome, both in the unit box. 0 ignores it."""
+    """How much the context counts beside the outcome, once both vary alike. 0 ignores it."""
 
     def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
         rows = view.memory.nearest(goals, 1, contexts, self.context_weight)[1]
@@ -29,7 +29,7 @@ class MeanAction:
     k: int = between(3, 1, 10_000)
     """How many rollouts are averaged."""
     context_weight: float = between(1.0, 0, 1e6)
-    """How much the context counts beside the outcome, both in the unit box. 0 ignores it."""
+    """How much the context counts beside the outcome, once both vary alike. 0 ignores it."""
 
     def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
         rows = view.memory.nearest(goals, self.k, contexts, self.context_weight)[1]

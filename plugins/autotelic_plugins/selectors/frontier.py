@@ -26,9 +26,9 @@ class Frontier:
 
     pool: int = between(24, 1, 10_000)
     """Past outcomes that are drawn for each goal, half of them recent. The sparsest are kept."""
-    neighbours: int = between(6, 1, 1_000)
+    neighbours: int = between(8, 1, 1_000)
     """How many neighbours measure an outcome's spacing."""
-    spread: float = between(1.5, 0, 1_000)
+    spread: float = between(3.0, 0, 1_000)
     """How far a goal is from its start, in multiples of that spacing."""
     outward: float = between(1.0, 0, 1_000)
     """How strongly a goal leans away from those neighbours."""

@@ -24,16 +24,17 @@ class ModelGuided:
     Steering is a few damped Gauss–Newton steps, with the model's residual at the start taken off.
     Of several candidates, the one predicted farthest from all known outcomes is tried, as in
     Dynamics-Aware Quality-Diversity (Lim et al., 2022). Sizes of noise and of steps are drawn from
-    wide ranges, so that none is tuned to a robot. A rare rollout repeats its start, to measure noise.
+    wide ranges, so that none is tuned to a robot. A rare rollout repeats its start, to measure
+    noise.
     """
 
     needs: ClassVar = {"forward": "network"}
 
     candidates: int = between(4, 1, 1_000)
     """Actions that are imagined for each one tried."""
-    steps: int = between(4, 0, 1_000)
+    steps: int = between(6, 0, 1_000)
     """Gauss–Newton steps."""
-    recombine: float = between(0.55, 0, 1)
+    recombine: float = between(0.65, 0, 1)
     """The share of starts that are blended with actions of nearby outcomes, instead of jittered."""
     unguided: float = between(0.1, 0, 1)
     """The share of rollouts that are only jittered, for where the model misleads."""
@@ -43,9 +44,8 @@ class ModelGuided:
 
     def vary(self, attempts: Attempts, view: View) -> Floats:
         memory, space, n = view.memory, view.limits.actions, len(attempts.goals)
-        goals, contexts, starts = (
-            column.repeat(self.candidates, axis=0) for column in attempts[:3]
-        )
+        each = np.arange(n).repeat(self.candidates)
+        goals, contexts = attempts.goals[each], attempts.contexts[each]
         blended, fresh, unguided, repeat = (
             self.rng.random(n) < share
             for share in (self.recombine, self.fresh, self.unguided, _REPEATS / (len(memory) + 20))
@@ -61,7 +61,7 @@ class ModelGuided:
         )
         actions = space.clip(actions.reshape(-1, space.dim))
 
-        offsets = residuals(starts, view)
+        offsets = residuals(attempts.starts, view)[each]
         offsets -= noise_in(offsets, view)
         caps = self._sizes(_CAPS, (n,)).repeat(self.candidates)
         for _ in range(self.steps):
@@ -75,7 +75,7 @@ class ModelGuided:
         return chosen
 
     def _sizes(self, limits: tuple[float, float], shape: tuple[int, ...]) -> Floats:
-        return np.exp(self.rng.uniform(*np.log(limits), shape))
+        return limits[0] * (limits[1] / limits[0]) ** self.rng.random(shape)
 
     def _blends(self, starts: Ints, view: View) -> Floats:
         """Return steps (n, candidates, d): along the line to one relative, or to a mean of many.
