@@ -17,6 +17,7 @@ class Sandbox:
     """
 
     def __init__(self, folder, *, editable=True):
+        self._bytecode = folder.parent / "bytecode"
         builder = venv.EnvBuilder(symlinks=os.name != "nt")
         builder.create(folder / "venv")
         self.executable = builder.ensure_directories(folder / "venv").env_exe
@@ -33,6 +34,8 @@ class Sandbox:
         variables["PATH"] = f"{Path(self.executable).parent}{os.pathsep}{variables['PATH']}"
         # In pip's variables, the 0 is what turns isolation off.
         variables.update(PIP_NO_INDEX="1", PIP_NO_BUILD_ISOLATION="0", PIP_NO_CACHE_DIR="1")
+        # Dozens of processes import the same modules, so they share what they compile.
+        variables.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(self._bytecode))
         done = subprocess.run(
             [*map(str, command)],
             cwd=self.work,

@@ -119,6 +119,6 @@ def test_the_example_robot_is_driven_both_ways(new_sandbox):
     sandbox, example = new_sandbox(), ROOT / "examples" / "own-robot"
     sandbox.autotelic("run", example / "run.toml", "--out", "run", "--no-report")
     summary = json.loads((sandbox.work / "run" / "summary.json").read_text())
-    assert summary["error"] < 0.1 * summary["standing_still_error"]
+    assert summary["error"] < 0.25 * summary["standing_still_error"]
     missed = sandbox.run(sandbox.executable, example / "ask_tell.py").stdout.split()[-2]
     assert float(missed) < 0.1

@@ -61,6 +61,8 @@ DISTRIBUTIONS = {
     },
     "sound": {
         "level": "print('Loading')\n" + hook(offer("level")),
+        "required": hook(offer("required", "Required", ", examples=[{'level': 2}]"))
+        + "class Required(Measure):\n    def __init__(self, level: int): self.level = level",
         "rival": hook(offer("progress")),
         "renamed": hook(
             offer("renamed"),
@@ -124,7 +126,7 @@ def test_each_broken_plugin_is_named_once_with_its_cause_and_fix(listing):
 
 def test_the_rest_are_listed_with_their_source_and_options(listing):
     sound = {c["name"]: c for c in listing["components"] if c["distribution"] == "sound-plugin"}
-    assert sorted(sound) == ["level", "progress", "renamed", "tolerant"]
+    assert sorted(sound) == ["level", "progress", "renamed", "required", "tolerant"]
     assert (sound["level"]["version"], sound["level"]["doc"]) == (
         "2.5",
         "Scores all regions alike.",
@@ -173,6 +175,13 @@ def test_in_a_clash_a_method_keeps_its_own_part_and_a_user_may_choose(sandbox, n
     manifest = json.loads((sandbox.work / provider / "run.json").read_text())
     assert manifest["providers"]["interest"] == provider
     assert sandbox.autotelic("reach", provider, "--goal", "0.5,0.5").stdout
+
+
+def test_a_required_option_is_checked_with_its_example(sandbox):
+    assert (
+        "passed  interest sound-plugin:required (level=2)"
+        in sandbox.autotelic("check", "required").stdout
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,14 @@ from autotelic.conformance.subjects import PLUGIN, Subject
 
 Check = Callable[[Subject], None]
 
-GATES = (universal.check_builds, parts.check_shapes, environments.check_rollout)
+GATES = (
+    universal.check_builds,
+    parts.check_shapes,
+    environments.check_rollout,
+    universal.check_global_random_state,
+    parts.check_same_seed,
+    environments.check_repeatable,
+)
 """When one of these fails, the checks after it are skipped."""
 
 

@@ -16,7 +16,7 @@ def check_shapes(subject: Subject) -> None:
     """It returns finite numbers of the right shape and range, whatever the spaces and the batch.
 
     Follow its kind's interface. Arrays are batch first, even for one row or one dimension. A locked
-    dimension has width 0, and a history may be empty. Copy an array before changing it.
+    dimension has width 0, and a region may have no goals. Copy an array before changing it.
     """
     _play(subject, ORDINARY)
 
@@ -70,13 +70,10 @@ def check_queries_change_nothing(subject: Subject) -> None:
     (quiet,) = _play(subject, [PLAIN])
     asked = Rig(subject.part, quiet.world)
     for share in (0.2, 0.4, 0.6, 0.8):
-        memory = asked.play(share).explorer.view.memory
-        first, second = (
-            asked.explorer.view.predict(1 - memory.actions[:8], memory.contexts[:8])
-            if subject.kind == "forward"
-            else asked.reach()
-            for _ in range(2)
-        )
+        view = asked.play(share).explorer.view
+        forward, memory = subject.kind == "forward", view.memory
+        ask, known = (view.predict, memory.actions) if forward else (view.reach, memory.outcomes)
+        first, second = (ask(1 - known[:8], memory.contexts[:8]) for _ in range(2))
         require(np.array_equal(first, second), "One question, asked twice, got two answers.")
     require(asked.play().agrees_with(quiet), "An Explorer that was questioned went another way.")
 
