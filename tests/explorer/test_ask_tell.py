@@ -13,6 +13,10 @@ from autotelic import Box, Explorer, InputError
 from autotelic.host.registry import installed
 
 ARM = autotelic.make("environment", "arm", goal_range=1)
+NEEDS = {
+    "frontier": {"forward": {"width": 8, "depth": 1, "steps": 0.1}},  # To be quick.
+    "mcsagg-in-out": {"limits": {"centres": [0] * 7}},
+}
 STEP = st.tuples(
     st.sampled_from(["ask", "ask", "tell", "tell", "fail", "lose", "observe", "reload"]),
     st.integers(0, 9),
@@ -20,8 +24,7 @@ STEP = st.tuples(
 
 
 def build(method="sagg-riac", **options):
-    if autotelic.make("method", method).limits.get("actions"):
-        options["limits"] = {"centres": [0] * 7}
+    options |= NEEDS.get(method, {})
     return Explorer(ARM.action_space, ARM.goal_space, method=method, horizon=200, **options)
 
 

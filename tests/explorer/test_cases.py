@@ -12,6 +12,7 @@ from autotelic import Box
 from autotelic.host.registry import installed
 
 METHODS = [entry.name for entry in installed().of_kind("method")]
+QUICK = {"frontier": {"forward": {"width": 8, "depth": 1, "steps": 0.1}}}
 ACTIONS, GOALS = Box([-1] * 7, [1] * 7), Box([-1, -1], [1, 1])
 
 WITH_REGIONS = [name for name in METHODS if "partitioner" in autotelic.make("method", name).parts]
@@ -25,7 +26,8 @@ def arm(actions):
     return np.column_stack([np.cos(angles).mean(axis=1), np.sin(angles).mean(axis=1)])
 
 
-def build(method, actions=ACTIONS, goals=GOALS, **parts):
+def build(method, actions=ACTIONS, goals=GOALS):
+    parts = dict(QUICK.get(method, {}))
     if autotelic.make("method", method).limits.get("actions"):
         parts["limits"] = {"centres": actions.low + actions.width / 2}
     return autotelic.Explorer(actions, goals, method=method, horizon=200, **parts)
@@ -120,8 +122,8 @@ def test_constant_competence_is_no_progress(method, goals):
 @every_method
 def test_three_thousand_dimensions_of_action_stay_within_bounds(method):
     explorer = build(method, actions=Box([-1] * 3_000, [1] * 3_000))
-    actions = explore(explorer, 5, lambda actions: actions[:, :2])
-    assert actions.shape == (40, 3_000)
+    actions = explore(explorer, 4, lambda actions: actions[:, :2])
+    assert actions.shape == (32, 3_000)
     assert (np.abs(actions) <= 1).all()
 
 

@@ -8,6 +8,10 @@ from autotelic import Box, Explorer, InputError
 from autotelic.host.registry import installed
 
 ARM = autotelic.make("environment", "arm", goal_range=1)
+NEEDS = {
+    "frontier": {"forward": {"width": 8, "depth": 1, "steps": 0.1}},  # To be quick.
+    "mcsagg-in-out": {"limits": {"centres": [0] * 7}},
+}
 
 MEASURE = """
 class Counting:
@@ -45,8 +49,8 @@ def assert_same_future(first, second):
 
 @pytest.mark.parametrize("method", [entry.name for entry in installed().of_kind("method")])
 def test_a_loaded_explorer_goes_on_as_the_saved_one_does(method, tmp_path):
-    limits = {"limits": {"centres": [0] * 7}} if method == "mcsagg-in-out" else {}
-    explorer = fresh(method=method, seed=np.random.SeedSequence(4, spawn_key=(1,)), **limits)
+    seed = np.random.SeedSequence(4, spawn_key=(1,))
+    explorer = fresh(method=method, seed=seed, **NEEDS.get(method, {}))
     waiting = explorer.ask(8)
     explorer.save(tmp_path)
     loaded = Explorer.load(tmp_path)

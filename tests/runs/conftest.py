@@ -10,6 +10,7 @@ from autotelic.host.registry import installed
 from autotelic.runs.export import export
 
 PARTS = Path(__file__).with_name("parts.py")
+QUICK = {"frontier": {"forward": {"width": 8, "depth": 1, "steps": 0.1}}}
 
 
 @pytest.fixture(params=[entry.name for entry in installed().of_kind("method")])
@@ -24,12 +25,22 @@ def parts():
 
 
 @pytest.fixture
-def run(tmp_path):
+def config_with():
+    """The config of a small run, with changes."""
+
+    def config_with(method="sagg-riac", **changes):
+        config = {"environment": f"{PARTS}:Worn", "method": method, "budget": 120, "batch": 8}
+        return config | {"evaluation": {"count": 5, "every": 40}} | QUICK.get(method, {}) | changes
+
+    return config_with
+
+
+@pytest.fixture
+def run(tmp_path, config_with):
     """Make or resume a small run, in a folder under tmp_path."""
 
     def run(name="run", callback=None, **changes):
-        config = {"environment": f"{PARTS}:Worn", "method": "sagg-riac", "budget": 120, "batch": 8}
-        config |= {"evaluation": {"count": 5, "every": 40}, **changes}
+        config = config_with(**changes)
         return autotelic.run(config, tmp_path / name, callback=callback, cores=1, report=False)
 
     return run

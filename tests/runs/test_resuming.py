@@ -30,13 +30,12 @@ def stop_at(rollouts):
 
 
 @pytest.fixture
-def start(tmp_path, parts, monkeypatch):
+def start(tmp_path, config_with, monkeypatch):
     """Start, in a process of its own, what `run` would run. It hangs short of its budget."""
     started = []
 
     def start(until=0, prelude="", **changes):
-        config = {"environment": f"{parts.file}:Worn", "method": "sagg-riac", "budget": 120}
-        config |= {"batch": 8, "evaluation": {"count": 5, "every": 40}, **changes}
+        config = config_with(**changes)
         (tmp_path / "run.toml").write_text(tomli_w.dumps(config))
         code = f"{prelude}\nfrom autotelic.cli import main\nmain()"
         command = [sys.executable, "-B", "-c", code, "run", "run.toml", "--out", "run"]
