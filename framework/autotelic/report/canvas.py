@@ -25,6 +25,8 @@ OUTLINE = "#d55e00"
 # Okabe and Ito's colours, less the yellow. Markers and dashes tell variants apart in grey too.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
 _MARKERS = "osD^vP"
+_LETTERS = 130
+"""About as many as fit across a figure."""
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "autotelic",
@@ -122,7 +124,8 @@ def legend_room(names: Collection[str]) -> float:
 
 
 def _legend_columns(names: Collection[str]) -> int:
-    return len(names) if sum(len(name) + 8 for name in names) < 130 else 3
+    widths = [len(name) + 8 for name in names]
+    return len(names) if sum(widths) < _LETTERS else max(_LETTERS // max(widths), 1)
 
 
 def add_legend(figure: Figure, pens: dict[str, dict[str, Any]]) -> None:
@@ -133,7 +136,9 @@ def add_legend(figure: Figure, pens: dict[str, dict[str, Any]]) -> None:
             handles, ["-"] * len(pens), loc="upper center", ncols=_legend_columns(pens)
         )
         for text, name in zip(legend.get_texts(), pens, strict=True):
-            text.set_text(label(name, 36))  # Given as a label, a name like _x would be left out.
+            text.set_text(
+                label(name, _LETTERS - 8)
+            )  # Given as a label, a name like _x would be left out.
 
 
 def count_rollouts(axis: Axis) -> None:
@@ -157,9 +162,14 @@ def label(text: str, width: int, lines: int = 1) -> str:
 def outcome_labels(run: Run) -> list[str]:
     """Return the name of each dimension of outcome, with its unit."""
     names, units = run.goal_space.labels("outcome "), dict(enumerate(run.units or ()))
-    return [
-        label(f"{name} ({units[i]})" if units.get(i) else name, 26) for i, name in enumerate(names)
-    ]
+    return [f"{name} ({units[i]})" if units.get(i) else name for i, name in enumerate(names)]
+
+
+def name_axes(axes: Axes, names: Sequence[str]) -> None:
+    """Label the horizontal axis and then the vertical, in as many letters as the panel holds."""
+    letters = round(axes.bbox.width / axes.figure.dpi * _LETTERS / WIDTH)
+    for axis, name in zip((axes.xaxis, axes.yaxis), names, strict=False):
+        axis.label.set_text(label(name, letters + 3))
 
 
 def to_svg(figure: Figure) -> str:

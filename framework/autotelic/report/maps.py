@@ -81,7 +81,7 @@ def lay_out(rows: list[list[Panel]]) -> tuple[Figure, list[tuple[Panel, Axes]]]:
         aspect=1,
         right=1.05,
         top=0.15 + 0.19 * lines,
-        gap=(0.2 if named and _alike(rows) else 0.8, 0.62 + 0.19 * lines),
+        gap=(0.2 if named and _alike(rows) else 0.9, 0.62 + 0.19 * lines),
         widest=2.9,
     )
     placed = []
@@ -107,6 +107,8 @@ def add_scale(figure: Figure, colours: ScalarMappable, title: str) -> Axes:
     length = min(top - figure.axes[-1].get_position().y0, 3 / height)
     bar = figure.add_axes((1 - 0.9 / width, top - length, 0.12 / width, length))
     figure.colorbar(colours, cax=bar, label=title)
+    for steps in bar.collections:
+        steps.set_edgecolor("face")  # Or viewers show white seams between them.
     return bar
 
 
@@ -158,7 +160,7 @@ def _histograms(
             norm=norm,
             cmap=_DENSITY,
         )
-        axes.set(xlabel=labels[plane[0]], ylabel=labels[plane[1]])
+        canvas.name_axes(axes, [labels[i] for i in plane])
         add_outline(axes, reachable[each.name], plane, dim)
     norm.vmax = max(10 * least, *(share.max() for share in shares))
     bar = add_scale(figure, ScalarMappable(norm, _DENSITY), f"share of {what}")

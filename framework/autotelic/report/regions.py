@@ -44,10 +44,8 @@ def region_maps(series: list[Series], reachable: dict[str, Reachable]) -> Drawin
             _show(axes, moment, plane, _through(run), view, f"frame-{frame}-{number}")
         goals = run.explores == "goals"
         labels = canvas.outcome_labels(run) if goals else run.action_space.labels("action ")
-        axes.set_xlabel(canvas.label(labels[plane[0]], 26))
-        if len(labels) > 1:
-            axes.set_ylabel(canvas.label(labels[plane[1]], 26))
-        else:
+        canvas.name_axes(axes, [labels[i] for i in plane[: len(labels)]])
+        if len(labels) == 1:
             axes.set_yticks([])
         if goals:
             maps.add_outline(axes, reachable[each.name], plane, len(labels))

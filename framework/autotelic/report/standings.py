@@ -10,7 +10,8 @@ from autotelic.report.tables import ranking_numbers
 from autotelic.studies.ranking import MEASURES
 from autotelic.studies.record import Study
 
-_LETTERS = 26
+_LETTERS = 34
+_GAP = 0.45
 
 
 def standings(study: Study, series: list[Series]) -> Drawing | None:
@@ -22,18 +23,18 @@ def standings(study: Study, series: list[Series]) -> Drawing | None:
     names = [canvas.label(standing.variant, _LETTERS, 2) for standing in shown]
     left = 0.3 + 0.085 * max(len(line) for name in names for line in name.split("\n"))
     measures = list(shown[0].estimates)
-    width = (canvas.WIDTH - left - 0.2 - 0.3 * (len(measures) - 1)) / len(measures)
+    width = (canvas.WIDTH - left - 0.25 - _GAP * (len(measures) - 1)) / len(measures)
     figure, panels = canvas.panels(
-        1, len(measures), aspect=(0.36 * len(shown) + 0.2) / width, left=left, gap=(0.3, 0)
+        1, len(measures), aspect=(0.36 * len(shown) + 0.2) / width, left=left, gap=(_GAP, 0)
     )
     for measure, axes in zip(measures, panels, strict=True):
         for row, (name, _, estimates) in enumerate(shown):
             values, colour = study.scores[name][measure], pens[name]["color"]
             spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
-            axes.plot(values, row + spread, "o", color=colour, alpha=0.4, markeredgewidth=0)
+            axes.plot(values, row + spread, "o", color=colour, alpha=0.65, markeredgewidth=0)
             mean, low, high = estimates[measure]
-            axes.plot([low, high], [row, row], color=colour, linewidth=2)
-            axes.plot(mean, row, color=colour, marker=pens[name]["marker"], markersize=7, mec="w")
+            axes.plot([low, high], [row, row], color="black", solid_capstyle="butt")
+            axes.plot(mean, row, "|", color="black", markersize=9, markeredgewidth=1.5)
         axes.set(title=MEASURES[measure], ylim=(len(shown) - 0.4, -0.6))
         axes.set_yticks(range(len(shown)), names if axes is panels[0] else [""] * len(shown))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
@@ -43,5 +44,5 @@ def standings(study: Study, series: list[Series]) -> Drawing | None:
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         else:
             axes.set_xlabel(canvas.label(study.scale.unit, int(width * 13)))
-    caption = "Each small dot is one seed. The marker is their mean, and the bar its 95% interval."
+    caption = "Each dot is one seed. The black cross marks their mean and its 95% interval."
     return Drawing("ranking", "Every seed", caption, figure, ranking_numbers(study))

@@ -57,10 +57,11 @@ def connected(scheduler: Any) -> Iterator["Client"]:
 
 async def _greet(address: str) -> None:
     """Dask's own timeout does not cover a port that accepts a connection and then says nothing."""
-    from distributed import Security, comm
+    from distributed import Security
+    from distributed.comm.core import connect
 
     security = Security().get_connection_args("client")
-    connecting = comm.connect(address, timeout=CONNECT_SECONDS, **security)
+    connecting = connect(address, timeout=CONNECT_SECONDS, **security)
     await (await asyncio.wait_for(connecting, CONNECT_SECONDS)).close()
 
 
