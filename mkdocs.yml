@@ -22,6 +22,10 @@ exclude_docs: hooks/
 watch: [framework, plugins, envs]
 
 nav:
+  - Configs: config.md
+  - Runs: runs.md
+  - Compare: compare.md
+  - Clusters: clusters.md
   - Environments: environments.md
   - Write a plugin: plugins.md
   - Your own robot: own-robot.md

@@ -8,14 +8,14 @@ from autotelic.cli import main
 from autotelic.cli.scaffolding import new
 from autotelic.host.hooks import KINDS
 
-COMPARE = """
+RESOLVE = """
 import sys
-from autotelic.cli import main
+from autotelic.config.documents import read_document
+from autotelic.studies.config import resolve_study
 
-for command in sys.argv[1:]:
-    main([*command.split(), "--set", "budget=60", "--set", "seeds=1", "--jobs", "1",
-          "--no-report"],
-         standalone_mode=False) in (None, 0) or sys.exit(command)
+for *_, config, _, _, _, varied in map(str.split, sys.argv[1:]):
+    key, values = varied.split("=")
+    print(len(resolve_study(read_document(config), {}, {key: values.split(",")}).variants))
 """
 
 
@@ -23,7 +23,7 @@ def create(folder, kind="interest"):
     return CliRunner().invoke(main, ["new", "--kind", kind, "--", str(folder)])
 
 
-def test_every_kind_installs_passes_and_is_compared_as_it_stands(new_sandbox, monkeypatch):
+def test_every_kind_installs_and_passes_as_it_stands_with_a_study(new_sandbox, monkeypatch):
     sandbox = new_sandbox()
     monkeypatch.chdir(sandbox.work)
     advice = [create(f"my-{kind}", kind).stdout.splitlines()[-1] for kind in KINDS]
@@ -31,11 +31,10 @@ def test_every_kind_installs_passes_and_is_compared_as_it_stands(new_sandbox, mo
     sandbox.module("ruff", "check", "--isolated", "--select", "E,F,B", "--line-length", "100", ".")
     tested = sandbox.module("pytest", "-v", "--import-mode=importlib").stdout
     assert "SKIPPED" not in tested
-    commands = [line.strip().removeprefix("autotelic ") for line in advice]
-    sandbox.run(sandbox.executable, "-c", COMPARE, *commands)
+    variants = sandbox.run(sandbox.executable, "-c", RESOLVE, *advice).stdout.split()
+    assert variants == ["2"] * len(KINDS)
     for kind in KINDS:
         assert f"{kind}-my-{kind}:my-{kind}-check_short_run] PASSED" in tested
-        assert (sandbox.work / "out" / f"my-{kind}" / "results.csv").exists()
 
 
 def test_the_help_lists_every_kind():

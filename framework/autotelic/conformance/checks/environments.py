@@ -55,7 +55,7 @@ def check_rollout(subject: Subject) -> None:
         finite = False
         for name, batch in batches.items():
             with during(name):
-                finite |= bool(np.isfinite(_rollout(robot, batch)).all(axis=1).any())
+                finite |= bool(np.isfinite(outcomes_of(robot, batch)).all(axis=1).any())
         require(finite, "Every outcome was NaN or infinite.")
 
 
@@ -103,7 +103,7 @@ def check_repeatable(subject: Subject) -> None:
     outcomes = []
     for cores in (1, 2):
         with built(subject, cores) as robot:
-            outcomes.append(_rollout(robot, some_actions(robot)))
+            outcomes.append(outcomes_of(robot, some_actions(robot)))
     _require_alike(robot, outcomes[0], outcomes[1], "Two environments with one seed")
 
 
@@ -114,13 +114,13 @@ def check_state(subject: Subject) -> None:
     carries over, as JSON values and arrays.
     """
     with built(subject) as robot:
-        _rollout(robot, some_actions(robot, 1))
+        outcomes_of(robot, some_actions(robot, 1))
         arrays: dict[str, Any] = {}
         text = json.dumps(pack(copy.deepcopy(state_of(robot)), arrays))
-        expected = _rollout(robot, some_actions(robot))
+        expected = outcomes_of(robot, some_actions(robot))
     with built(subject) as robot:
         robot.set_state(unpack(json.loads(text), arrays))
-        outcomes = _rollout(robot, some_actions(robot))
+        outcomes = outcomes_of(robot, some_actions(robot))
     _require_alike(robot, expected, outcomes, "The old and the new environment")
 
 
@@ -133,7 +133,7 @@ def check_batch_equals_singles(subject: Subject) -> None:
     with built(subject) as robot:
         actions, start = some_actions(robot), robot.copy_state()
         contexts = robot.contexts(_ROWS)
-        together = _rollout(robot, actions)
+        together = outcomes_of(robot, actions)
     with built(subject) as robot:
         # A batch of 1 moves the first copy, which stands for the others only if it can be placed.
         rows = range(_ROWS if contexts is None or robot.has("set_contexts") else 1)
@@ -144,7 +144,7 @@ def check_batch_equals_singles(subject: Subject) -> None:
                 if afresh:
                     robot.set_state(copy.deepcopy(start))
                 robot.place(None if contexts is None else contexts[[i]], 1)
-                outcomes.append(_rollout(robot, actions[[i]])[0])
+                outcomes.append(outcomes_of(robot, actions[[i]])[0])
             return _misses(robot, together[rows], np.array(outcomes))
 
         # One that changes as it works may take a batch's rows in turn or all at once.
@@ -173,9 +173,9 @@ def check_contexts(subject: Subject) -> None:
 
         start = now()
         require(np.array_equal(start, now()), "Two calls of contexts(n) gave two answers.")
-        _rollout(robot, some_actions(robot))
+        outcomes_of(robot, some_actions(robot))
         moved = now()
-        _rollout(robot, some_actions(robot, 1)[:1])
+        outcomes_of(robot, some_actions(robot, 1)[:1])
         require(np.array_equal(moved[1:], now()[1:]), "A batch of 1 moved the other copies.")
         if robot.has("set_contexts"):
             robot.place(moved[::-1], _ROWS)
@@ -197,7 +197,7 @@ def check_frames(subject: Subject) -> None:
             require(sound, f"Their shapes and types: {sorts or 'there were none'}.")
 
 
-def _rollout(robot: Robot, actions: Floats) -> Floats:
+def outcomes_of(robot: Robot, actions: Floats) -> Floats:
     """Roll out as a run does, but without forgiving an exception."""
     robot.contexts(len(actions))
     outcomes = robot.call("rollout", actions.copy())
@@ -225,7 +225,7 @@ def _noise(robot: Robot, contexts: Floats | None) -> float:
     repeats = []
     for _ in range(_REPEATS):
         robot.place(contexts, _ROWS)
-        repeats.append(_rollout(robot, some_actions(robot)))
+        repeats.append(outcomes_of(robot, some_actions(robot)))
     return float(max(_misses(robot, repeats[0], other).max() for other in repeats))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autotelic import api
-from autotelic.conformance.checks.environments import built, some_actions
+from autotelic.conformance.checks.environments import built, outcomes_of, some_actions
 from autotelic.conformance.rig import Rig, worlds_for
 from autotelic.conformance.subjects import Subject
 from autotelic.conformance.violations import Violation, require
@@ -55,7 +55,7 @@ def check_global_random_state(subject: Subject) -> None:
     before = _global_states()
     if subject.kind == "environment":
         with built(subject) as robot:
-            robot.rollout(some_actions(robot))
+            outcomes_of(robot, some_actions(robot))
     else:
         Rig(subject.part, *worlds_for(subject.part, [LONG])).play()
     for module, state in _global_states().items():
