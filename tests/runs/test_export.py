@@ -11,12 +11,12 @@ from autotelic.runs.export import export
 def table_of(run):
     text = io.StringIO()
     export(run, text)
-    return pd.read_csv(io.StringIO(text.getvalue()), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text.getvalue()), dtype=str, keep_default_na=False)
 
 
 def test_the_table_holds_every_rollout_to_the_last_digit(run):
     result = run()
-    table = table_of(result)
+    table = table_of(result).map(lambda cell: float(cell or "nan"))
     assert table["rollout"].tolist() == list(range(1, 121))
     np.testing.assert_array_equal(table.filter(like="action_"), result.actions)
     np.testing.assert_array_equal(table[["outcome_x", "outcome_y"]], result.outcomes)
@@ -37,9 +37,9 @@ def test_metadata_stays_with_its_rollout_whatever_the_order(parts, tmp_path):
         explorer.tell(trials[i], robot.rollout(trials[i].actions), metadata=notes[i])
     explorer.observe([0, 0, 0], [1, 0])
     explorer.save(tmp_path)
-    table = table_of(autotelic.load(tmp_path)).fillna("")
+    table = table_of(autotelic.load(tmp_path))
     assert table["video"].tolist() == ["", "'=a.mp4", 'é, "b"\r\nc\rd', ""]
     assert table["force"].tolist() == ["[1.5, 2.0]", "", "", ""]
     assert table["when"][2] == "2020-01-02"
     assert table["metadata_failed"][1] == "no"
-    assert table["failed"].tolist() == [0] * 4
+    assert table["failed"].tolist() == ["0"] * 4
