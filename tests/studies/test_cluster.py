@@ -1,9 +1,11 @@
 """A real Dask scheduler and worker, on this machine's loopback address."""
 
+import concurrent.futures
 import contextlib
 import socket
 import threading
 
+import psutil
 import pytest
 import tomli_w
 from click.testing import CliRunner
@@ -89,6 +91,24 @@ def test_a_crash_takes_no_dask_worker_and_no_other_run(tmp_path, small, project,
             autotelic.compare(small | {"seeds": 1}, tmp_path / "out", vary=vary, scheduler=client)
         assert client.nthreads() == workers
     assert [standing.variant for standing in raised.value.study.ranking] == ["interest=uct"]
+
+
+def test_a_run_outlives_the_dask_worker_that_had_it(tmp_path, small, project, dask):
+    gate = tmp_path / "gate"
+    small |= {"seeds": 1, "evaluation": {"count": 0}}
+    small["environment"] = {"use": f"{project / 'parts.py'}:Slider", "gate": str(gate)}
+    gate.touch()
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        study = thread.submit(
+            autotelic.compare, small, tmp_path / "out", scheduler=dask, report=False
+        )
+        try:
+            while not (marks := list(tmp_path.glob("gate.*"))):
+                assert not concurrent.futures.wait([study], 0.02).done
+            psutil.Process(int(marks[0].suffix[1:])).parent().kill()
+        finally:
+            gate.unlink()
+        assert study.result().runs["sagg-riac"][0].rollouts == 200
 
 
 def test_a_scheduler_that_goes_away_stops_the_study(tmp_path, small, monkeypatch):

@@ -32,7 +32,7 @@ def write_gif(robot: Robot, action: Floats, goal: Floats, out: Path) -> None:
         raise robot.fault("must return from frames() uint8 images of one shape (height, width, 3)")
     # With one palette and no dithering, a frame need only store the pixels that changed.
     some = frames[np.linspace(0, len(frames) - 1, _PALETTE_FRAMES).astype(int)]
-    palette = Image.fromarray(np.vstack(list(some))).quantize(128, Image.Quantize.MAXCOVERAGE)
+    palette = Image.fromarray(np.vstack(list(some))).quantize(256, Image.Quantize.MEDIANCUT)
     first, *rest = (
         Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE)
         for frame in frames

@@ -125,7 +125,7 @@ class _Task:
 
     def __call__(self) -> tuple[Files, str | None]:
         desk = _Desk.of(self._study)
-        with tempfile.TemporaryDirectory(prefix="autotelic-run-") as out:
+        with tempfile.TemporaryDirectory(dir=desk.root) as out:
             job = parcels.settle(self._job, self._sources, self._begun, desk.root, Path(out))
             failure = desk.worker.do(job)
             return parcels.pack(job), failure
@@ -141,9 +141,12 @@ class _Desk:
     _threads = threading.local()
 
     def __init__(self, study: str) -> None:
+        from distributed import get_worker
+
         # A nanny's worker is a daemon, barred from having children that might outlive it.
         multiprocessing.current_process().daemon = False
-        self._scratch = tempfile.TemporaryDirectory(prefix="autotelic-sources-")
+        # Dask clears this folder away, even after a worker that was killed.
+        self._scratch = tempfile.TemporaryDirectory(dir=get_worker().local_directory)
         self.study, self.worker, self.root = study, Worker(), Path(self._scratch.name)
 
     @classmethod

@@ -58,4 +58,5 @@ class StudyFolder:
 
 def is_finished(summary: Mapping[str, Any], budget: int) -> bool:
     """Whether a run with this summary.json has spent the budget, and learned anything from it."""
-    return summary.get("rollouts", 0) >= budget and summary["failed"] < summary["rollouts"]
+    rollouts = summary.get("rollouts", 0)
+    return rollouts >= budget and summary.get("failed", 0) < rollouts

@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Generator
 from multiprocessing.connection import Connection
@@ -90,5 +91,6 @@ def _follow_parent(lifeline: Connection) -> None:
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # What components print is not a result.
+    os.dup2(2, 1)  # What components print is not a result, and must not wait in a buffer.
+    sys.stdout = sys.stderr
     threading.Thread(target=wait, daemon=True).start()
