@@ -63,6 +63,14 @@ class Growing:
     def __setitem__(self, index: Any, value: Any) -> None:
         self._buffer[index] = value
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"rows": self.rows}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Copied one by one, the views would no longer share the buffer.
+        self._buffer = np.array(state["rows"])
+        self.rows = self._readable = read_only(self._buffer)
+
     def truncate(self, length: int) -> None:
         """Forget all but the first rows."""
         self.rows = self._readable[:length]

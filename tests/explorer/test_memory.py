@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -38,3 +41,20 @@ def test_noise_is_measured_from_repeated_actions():
     assert explorer.view.memory.noise == 0
     explorer.observe([0.2], [7])
     assert explorer.view.memory.noise == pytest.approx((0 + 0.2**2 / 2) / 2)
+
+
+@pytest.mark.parametrize("method", ["sagg-riac", "frontier"])
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copied_explorer_goes_on_as_the_original_does(method, clone):
+    def actions_after(explorer, batches):
+        for _ in range(batches):
+            trials = explorer.ask(20)
+            explorer.tell(trials, trials.actions**2)
+        return trials.actions
+
+    original = autotelic.Explorer(
+        Box([0, 0], [1, 1]), Box([0, 0], [2, 2]), method=method, warmup=20
+    )
+    actions_after(original, 8)
+    twin = clone(original)
+    assert (actions_after(twin, 4) == actions_after(original, 4)).all()

@@ -132,7 +132,11 @@ class Explorer:
             rows["action"][:random] = self.action_space.from_unit(allowed.sample(self._rng, random))
         if random < n:
             chosen = rows[random:]
-            actions = self._loop.propose(chosen, starts[random:])
+            self._memory._hurried = True
+            try:
+                actions = self._loop.propose(chosen, starts[random:])
+            finally:
+                self._memory._hurried = False
             chosen["action"] = self.action_space.from_unit(allowed.clip(actions))
             if self._has_goals:
                 chosen["goal"] = self.goal_space.from_unit(chosen["point"])

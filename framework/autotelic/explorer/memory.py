@@ -27,6 +27,7 @@ class Memory:
         self._contexts = Growing(context_space.dim if context_space else 0)
         self._first_tries: dict[int, int] = {}
         self._checked, self._repeats, self._noise = 0, 0, 0.0
+        self._hurried = False
         self._by_outcome = Neighbours(goal_space)
         self._by_situation: dict[float, tuple[float, Neighbours, Growing]] = {}
         self._balanced = 0, 1.0
@@ -84,10 +85,11 @@ class Memory:
 
         Both have shape (n, count), or fewer columns if the memory has too few distinct outcomes.
         With `contexts`, the distance also covers the starting state, rescaled to vary as much as
-        outcomes do and then multiplied by `context_weight`.
+        outcomes do and then multiplied by `context_weight`. During `ask`, the search of over
+        16,384 rollouts is approximate, as the paper's is.
         """
         if contexts is None or self.context_space is None or context_weight == 0:
-            return self._by_outcome.query(self.outcomes, goals, count)
+            return self._by_outcome.query(self.outcomes, goals, count, self._hurried)
         weight = context_weight * self._balance()
         if self._by_situation.get(context_weight, (None,))[0] != weight:
             cycle = np.concatenate([self.goal_space.cycle, weight * self.context_space.cycle])
@@ -96,7 +98,7 @@ class Memory:
         _, index, points = self._by_situation[context_weight]
         new = slice(len(points), None)
         points.extend(np.hstack([self.outcomes[new], weight * self.contexts[new]]))
-        return index.query(points.rows, np.hstack([goals, weight * contexts]), count)
+        return index.query(points.rows, np.hstack([goals, weight * contexts]), count, self._hurried)
 
     def _balance(self) -> float:
         """Return the outcomes' spread over the contexts', so that a loose box outweighs neither.

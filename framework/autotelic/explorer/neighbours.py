@@ -1,4 +1,4 @@
-"""Exact nearest neighbours among points that keep arriving, at a cost that barely grows."""
+"""Nearest neighbours among points that keep arriving, at a cost that barely grows."""
 
 from itertools import pairwise
 from typing import Any
@@ -12,6 +12,9 @@ from autotelic.spaces import Box
 _TAIL = 256
 _PAIRS = 8192
 """Scanning this many pairs of points costs about as much as calling on a tree."""
+_MANY, _SLACK = 16_384, 0.25
+"""Proving a point nearest to a distant target takes ever longer as points gather, and finding it
+does not. A hurried search of more than so many stops when nothing can be this much nearer."""
 _MOST_COPIES = 8
 
 
@@ -27,10 +30,13 @@ class Neighbours:
         self._periodic = any(space.period)
         self._trees: dict[int, tuple[tuple[int, int], Any, Ints]] = {}
 
-    def query(self, points: Floats, targets: Floats, count: int) -> tuple[Floats, Ints]:
+    def query(
+        self, points: Floats, targets: Floats, count: int, hurried: bool = False
+    ) -> tuple[Floats, Ints]:
         """Return distances and rows of each target's nearest points: (n, ≤ count), nearest first.
 
-        `points` must be those of the last call, with any new ones after them.
+        `points` must be those of the last call, with any new ones after them. A hurried search
+        may miss an old point that is a little nearer, once there are many.
         """
         total, n = len(points), len(targets)
         if not n:
@@ -49,7 +55,8 @@ class Neighbours:
                 if self._trees.get(level, (None,))[0] != span:
                     self._trees[level] = span, *self._build(points, *span)
                 _, tree, members = self._trees[level]
-                found, where = tree.query(wrapped, min(count, tree.n))
+                slack = _SLACK if hurried and total > _MANY and level == 0 else 0.0
+                found, where = tree.query(wrapped, min(count, tree.n), slack)
                 distances.append(found.reshape(n, -1))
                 rows.append(members[where].reshape(n, -1))
         if edges[-1] < total:

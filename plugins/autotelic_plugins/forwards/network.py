@@ -18,6 +18,8 @@ _STEPS = 125
 _MINIBATCH = 64
 
 _FEWEST = 16
+_INPUTS_PER_ROLLOUT = 8
+"""Until there is a rollout for so many inputs, training would be slow and teach nothing."""
 _GROWTH = 1.25
 _MOST_STEPS = 10_000
 _WARMING_STEPS = 20
@@ -53,7 +55,12 @@ class Network:
             starts = memory.context_space.cycle.tolist() if memory.context_space else []
             state["input_periods"] = [*memory.action_space.cycle.tolist(), *starts]
             state["output_periods"] = memory.goal_space.cycle
-        if len(memory) < max(_FEWEST, min(trained_on + self.every, trained_on * _GROWTH)):
+        inputs = len(state["input_periods"])
+        if len(memory) < max(
+            _FEWEST,
+            inputs / _INPUTS_PER_ROLLOUT,
+            min(trained_on + self.every, trained_on * _GROWTH),
+        ):
             return
         steps = self.steps * max(len(memory) - trained_on, self.every)
         sample = memory.outcomes[:: 1 + len(memory) // _SCALE_SAMPLE]

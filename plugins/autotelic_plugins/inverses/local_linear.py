@@ -21,8 +21,8 @@ class LocalLinear:
     neighbours: int = between(5, 1, 1_000)
     """How many actions are in a set (m)."""
     pool: int = between(32, 1, 100_000)
-    """The sets are drawn from this many rollouts around the nearest, because a search of all actions
-    slows down as they gather. For the paper's own search, make it the budget."""
+    """The sets are drawn from this many rollouts around the nearest, because a search of all
+    actions slows down as they gather. For the paper's own search, make it the budget."""
     extrapolation: float = between(1.5, 0, 1e6)
     """The farthest that an action may lie from its set's mean, in multiples of the set's spread."""
 

@@ -11,7 +11,8 @@ from autotelic_plugins.partitioners.cuts import draw_cuts
 
 _LARGEST_MERGE = 240
 _MOST_BOXES = 16
-"""With these two, a merge costs the same late in a run as early."""
+_SURVEYED = 256
+"""With these three, a merge costs the same late in a run as early."""
 
 
 def contrast(first: Any, second: Any, whole: float) -> Any:
@@ -64,9 +65,12 @@ class Graph:
 
     def _merge(self, region: int, regions: Regions) -> None:
         own, progress = regions.history(region), regions.progress
-        fits = regions.counts <= _LARGEST_MERGE - len(own.times)
-        (others,) = (fits & (regions.ages >= self.rest)).nonzero()
-        others = others[others != region]
+        many = len(regions) > _SURVEYED
+        others = (
+            self.rng.integers(len(regions), size=_SURVEYED) if many else np.arange(len(regions))
+        )
+        fits = regions.counts[others] <= _LARGEST_MERGE - len(own.times)
+        others = others[fits & (regions.ages[others] >= self.rest) & (others != region)]
         gaps = np.abs(progress[others] - progress[region])
         for other in others[gaps.argsort(kind="stable")[: self.partners]].tolist():
             if len(regions.boxes(region)) + len(regions.boxes(other)) > _MOST_BOXES:
