@@ -1,0 +1,1 @@
+"""How near each method gets to test goals, beside tuned pyribs. See measure_accuracy.py."""

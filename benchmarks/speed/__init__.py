@@ -1,0 +1,1 @@
+"""Timings of the learner and the commands. See measure_speed.py."""
