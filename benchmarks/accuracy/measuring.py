@@ -49,7 +49,8 @@ def kept(path: Path, compute: Any) -> Any:
 def measure(out: Path, task: str, method: str, seeds: list[int]) -> None:
     """Leave a learning curve in out/task/method/seed.json for each seed."""
     config = _config(out, task, method)
-    every = (2_000 if method == "frontier" else BUDGET) if TASKS[task].slow else 500
+    drawn = ("frontier",) if TASKS[task].slow else ("frontier", "sagg-riac+nearest", *PYRIBS)
+    every = (2_000 if TASKS[task].slow else 500) if method in drawn else BUDGET
     for seed in seeds:
         kept(
             out / task / method / f"{seed}.json", lambda s=seed: _curve(out, task, config, s, every)

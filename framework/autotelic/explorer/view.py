@@ -57,6 +57,11 @@ class View:
         return self.limits.clock
 
     @property
+    def exploring(self) -> bool:
+        """Whether the call comes from `ask`, where speed counts, rather than from `reach`."""
+        return self.memory._hurried
+
+    @property
     def competences(self) -> Floats:
         """The competence for every finished goal, oldest first."""
         return self._competences.rows

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from autotelic import Floats, Memory
+from autotelic_plugins.blocks import in_blocks
 from autotelic_plugins.fields import between
 from autotelic_plugins.regression import slopes
 
@@ -35,11 +36,8 @@ class LocalRegression:
         count = min(self.neighbours, len(ring))
         # ‖x‖² − 2·x·p orders the ring's points x as their distances from p do.
         queries = np.column_stack([-2 * points, np.ones(len(points))])
-        places = np.concatenate(
-            [
-                (queries[start : start + _BLOCK] @ ring.T).argpartition(count - 1)[:, :count]
-                for start in range(0, len(points), _BLOCK)
-            ]
+        places = in_blocks(
+            lambda some: (some @ ring.T).argpartition(count - 1)[:, :count].copy(), _BLOCK, queries
         )
         rows = len(memory) - 1 - (len(memory) - 1 - places) % self.capacity
         inputs, anchor = ring[places, :-1], memory.outcomes[rows[:, :1]]

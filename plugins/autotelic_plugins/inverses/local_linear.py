@@ -1,11 +1,16 @@
 """SAGG-RIAC's reaching phase."""
 
+from functools import partial
+
 import attrs
 import numpy as np
 
 from autotelic import Floats, View
+from autotelic_plugins.blocks import in_blocks
 from autotelic_plugins.fields import between
 from autotelic_plugins.regression import slopes
+
+_NUMBERS_AT_ONCE = 500_000
 
 
 @attrs.frozen(kw_only=True)
@@ -20,15 +25,22 @@ class LocalLinear:
     """How many of the nearest outcomes each form a set (l)."""
     neighbours: int = between(5, 1, 1_000)
     """How many actions are in a set (m)."""
-    pool: int = between(32, 1, 100_000)
+    pool: int = between(500, 1, 100_000_000)
     """The sets are drawn from this many rollouts around the nearest, because a search of all
     actions slows down as they gather. For the paper's own search, make it the budget."""
+    exploring_pool: int = between(32, 1, 100_000_000)
+    """The same, while exploring."""
     extrapolation: float = between(1.5, 0, 1e6)
     """The farthest that an action may lie from its set's mean, in multiples of the set's spread."""
 
     def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
-        memory, space = view.memory, view.action_space
-        each, size = np.arange(len(goals)), max(self.pool, self.anchors, self.neighbours)
+        pool = self.exploring_pool if view.exploring else self.pool
+        size = min(max(pool, self.anchors, self.neighbours), len(view.memory))
+        block = 1 + _NUMBERS_AT_ONCE // (self.anchors * size * view.action_space.dim)
+        return in_blocks(partial(self._reach, size=size, view=view), block, goals, contexts)
+
+    def _reach(self, goals: Floats, contexts: Floats, size: int, view: View) -> Floats:
+        memory, space, each = view.memory, view.action_space, np.arange(len(goals))
         # Many neighbours of a distant goal are slow to find, unlike those of a known outcome.
         nearest = memory.outcomes[memory.nearest(goals, 1, contexts)[1][:, 0]]
         rows = memory.nearest(nearest, size, contexts)[1]

@@ -1,12 +1,14 @@
 """Inverting the forward model."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import attrs
 import numpy as np
 
 from autotelic import Floats, Ints, View
+from autotelic_plugins.blocks import in_blocks
 from autotelic_plugins.fields import between
 from autotelic_plugins.inverses.kriging import POWER, Kriging
 from autotelic_plugins.steering import newton_step, noise_in, residuals
@@ -49,10 +51,7 @@ class ModelInverse:
     def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
         if not len(self._pairs):
             return view.memory.actions[view.memory.nearest(goals, 1, contexts)[1][:, 0]]
-        blocks = [
-            slice(start, start + _GOALS_AT_ONCE) for start in range(0, len(goals), _GOALS_AT_ONCE)
-        ]
-        return np.concatenate([self._reach(goals[each], contexts[each], view) for each in blocks])
+        return in_blocks(partial(self._reach, view=view), _GOALS_AT_ONCE, goals, contexts)
 
     def update(self, view: View) -> None:
         """Record how the residual changes from each new rollout to the nearest other."""
