@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from accuracy import held_out
+from accuracy import robots
 
 
 class Task(NamedTuple):
@@ -19,9 +19,9 @@ TASKS = {
     "mountain-car": Task(
         {"use": "gymnasium", "id": "MountainCarContinuous-v0", "steps": 100, "knots": 20}
     ),
-    "vocal-tract": Task({"use": held_out.VocalTract}),
-    "thrower": Task({"use": held_out.Thrower}),
-    "maze": Task({"use": held_out.Maze}),
+    "vocal-tract": Task({"use": robots.VocalTract}),
+    "thrower": Task({"use": robots.Thrower}),
+    "maze": Task({"use": robots.Maze}),
     "quadruped-mujoco": Task({"use": "quadruped-mujoco"}, slow=True),
     "quadruped-brax": Task({"use": "quadruped-brax"}, slow=True),
     "quadruped-pybullet": Task({"use": "quadruped-pybullet"}, slow=True),

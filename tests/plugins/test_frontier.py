@@ -77,3 +77,12 @@ def test_it_is_no_worse_where_a_model_misleads(learn, rollout):
 )
 def test_its_parts_help_sagg_riac(learn, part):
     assert learn(arm(), 2_000, method="sagg-riac", **part) < 0.7 * learn(arm(), 2_000, **LOOKUP)
+
+
+def test_it_keeps_back_from_a_cliff(learn):
+    def rollout(actions):
+        return actions[:, :2] + 0.3 * np.sin(actions[:, 2:4]) + 0.8 * (actions[:, 4:6] > 0.3)
+
+    goals = rollout(some_actions())
+    ours, theirs = (learn(robot(rollout), 3_000, goals=goals, **parts) for parts in ({}, LOOKUP))
+    assert ours < 0.6 * theirs

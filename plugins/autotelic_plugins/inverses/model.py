@@ -39,7 +39,7 @@ class ModelInverse:
 
     neighbours: int = between(24, 1, 1_000)
     """How many rollouts' residuals are interpolated."""
-    starts: int = between(6, 1, 1_000)
+    starts: int = between(12, 1, 1_000)
     """How many of them the steps start from."""
     steps: int = between(8, 0, 1_000)
     """Gauss–Newton steps. Each may be half as long again as the last."""
@@ -94,6 +94,10 @@ class ModelInverse:
         shape = actions.shape[:2]
         starts = contexts[:, None].repeat(shape[1], axis=1)
         damping = _DAMPING * self.caution * correction.roughness[:, None]
+        # A model smooths over a cliff, so an unusually large residual warns that one is near.
+        squares = (np.vecdot(offsets, offsets) - noise).clip(0)
+        usual = np.quantile(squares, 0.25, axis=1, keepdims=True) + 1e-30
+        doubts = self.caution * np.sqrt((1 + squares[:, : shape[1]] / usual) / 2)
 
         best, least = actions[:, 0].copy(), np.full(len(goals), np.inf)
         for step in range(self.steps + 1):
@@ -101,7 +105,7 @@ class ModelInverse:
             predicted, jacobians = (a.reshape(*shape, *a.shape[1:]) for a in view.linearise(*flat))
             corrections, uncertainties = correction(memory.embed(actions, starts))
             misses = view.goal_space.difference(goals[:, None], predicted + corrections)
-            risks = np.vecdot(misses, misses) + self.caution * uncertainties + noise[:, : shape[1]]
+            risks = np.vecdot(misses, misses) + doubts * uncertainties + noise[:, : shape[1]]
             winners = risks.argmin(axis=1)
             better = risks[each, winners] < least
             best[better], least[better] = (

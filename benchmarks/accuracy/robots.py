@@ -1,4 +1,4 @@
-"""Three robots that played no part in choosing any default."""
+"""Three robots of other characters than the bundled ones."""
 
 import numpy as np
 
