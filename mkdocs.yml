@@ -22,13 +22,22 @@ exclude_docs: hooks/
 watch: [framework, plugins, envs]
 
 nav:
-  - Configs: config.md
-  - Runs: runs.md
-  - Compare: compare.md
-  - Clusters: clusters.md
-  - Environments: environments.md
-  - Write a plugin: plugins.md
-  - Your own robot: own-robot.md
+  - Quick start: index.md
+  - Concepts: concepts.md
+  - Experiments:
+      - Compose a config: config.md
+      - Runs and their folders: runs.md
+      - Environments: environments.md
+      - Compare methods: compare.md
+      - Clusters: clusters.md
+  - Extend it:
+      - Write a plugin: plugins.md
+      - Your own robot: own-robot.md
+  - Methods and figures:
+      - The default method: frontier.md
+      - The papers: papers.md
+      - Their results: results.md
+      - Performance: performance.md
   - Reference:
       - Commands: reference/commands.md
       - Config keys: reference/config.md

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 import threadpoolctl
+
 from pages import DOCS, fill
-from speed import batches, commands, learner
+from speed import batches, commands, far_goals, learner
 
 SCRIPTS = ("simulators", "long_run", "jobs")
 
@@ -18,6 +19,7 @@ def main() -> None:
         "methods": learner.growth_of_methods,
         "components": learner.growth_of_components,
         "batches": batches.error_against_batch,
+        "far-goals": far_goals.against_standing_still,
         "commands": commands.every_command,
     }
     parser = argparse.ArgumentParser(description=__doc__)

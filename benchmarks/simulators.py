@@ -18,13 +18,14 @@ from typing import Any
 
 import numpy as np
 import psutil
-from simulator_peers import PlainPyBullet, RawMujoco
 
 import autotelic
 from autotelic import Floats
 from autotelic_envs.quadruped.robot import ACTION_SPACE
 from autotelic_envs.quadruped.search import search
 from autotelic_envs.spreading import one_per_cell
+from pages import markdown
+from simulator_peers import PlainPyBullet, RawMujoco
 
 FAST, BRAX, PYBULLET = "quadruped-fast", "quadruped-brax", "quadruped-pybullet"
 SIMULATORS = (FAST, "quadruped-mujoco", BRAX, PYBULLET)
@@ -103,8 +104,7 @@ def ask(function: Callable[..., Any], name: str, *arguments: Any, **options: Any
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
-    print(f"### {title}\n", *lines, "", sep="\n", flush=True)
+    print(f"### {title}\n\n{markdown(header, rows)}\n", flush=True)
 
 
 def speed() -> None:

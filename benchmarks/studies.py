@@ -7,11 +7,10 @@ Studies are kept in --out and resumed from there. After a change to an algorithm
 
 import argparse
 import csv
-import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +19,8 @@ import autotelic
 from autotelic.report.tables import number, ranking_text
 from autotelic.studies.ranking import BETTER, UNDECIDED
 from autotelic.studies.statistics import Sample, contrast
+from pages import DOCS, fill, markdown
 
-DOCS = Path(__file__).parents[1] / "docs"
 STUDIES = {
     "paper": ("paper", {}),
     "interest-measures": ("interest-measures", {}),
@@ -46,10 +45,6 @@ EARLY_CLAIMS = [
 ]
 NEAR_ORIGIN = 2.0
 GIF_GOAL = "5,2,0.5"
-
-
-def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
 def ranking(study: autotelic.Study) -> str:
@@ -181,10 +176,7 @@ def main() -> None:
         "readings": against(studies["readings"], "sagg-random"),
         "hervouet": against(studies["hervouet"], "sagg-riac"),
     }
-    page = DOCS / "results.md"
-    marked = re.compile(r"(<!-- table: (\S+) -->).*?(<!-- end -->)", re.DOTALL)
-    text = marked.sub(lambda m: f"{m[1]}\n\n{tables[m[2]]}\n\n{m[3]}", page.read_text("utf-8"))
-    page.write_text(text, "utf-8")
+    fill(DOCS / "results.md", tables)
     for name in ("curves", "outcomes"):
         drawn = papers[0].folder / "figures" / f"{name}.svg"
         shutil.copyfile(drawn, DOCS / "figures" / f"paper-{name}.svg")

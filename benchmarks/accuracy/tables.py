@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from pages import DOCS, ROOT, fill, markdown
 
 from accuracy.measuring import ABLATED, ABLATION_SEEDS, ABLATIONS, LOOKUP, PAPERS, PYRIBS
 from accuracy.tasks import TASKS
+from pages import DOCS, ROOT, fill, markdown
 
 HEADLINE = (
     "quadruped-fast",
@@ -74,14 +74,13 @@ def headline(results: Results, tasks: list[str]) -> str:
 
 def every_method(results: Results, tasks: list[str]) -> str:
     def cell(task: str, method: str) -> str:
-        return " / ".join(
-            dict.fromkeys(number(results.final(task, method, key)) for key in ("error", "nearest"))
-        )
+        method = method.replace("pyribs", results.best(task, PYRIBS)[0])
+        errors = (number(results.final(task, method, key)) for key in ("error", "nearest"))
+        return " / ".join(dict.fromkeys(errors))
 
-    methods = ("frontier", *PAPERS, *LOOKUP, *PYRIBS, *(f"{name}+model" for name in PYRIBS))
-    return markdown(
-        ["Method", *tasks], ([f"`{m}`", *(cell(task, m) for task in tasks)] for m in methods)
-    )
+    methods = ("frontier", *PAPERS, *LOOKUP, *PYRIBS, "pyribs+model")
+    rows = ([f"`{method}`", *(cell(task, method) for task in tasks)] for method in methods)
+    return markdown(["Method", *tasks], rows)
 
 
 def catching_up(results: Results, tasks: list[str]) -> str:

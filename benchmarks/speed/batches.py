@@ -1,11 +1,11 @@
 """What a larger batch costs in error."""
 
 import numpy as np
-from pages import markdown
 
 import autotelic
 from autotelic.host.registry import installed
 from autotelic_envs.quadruped.search import search
+from pages import markdown
 from speed.learner import costs, explorer_for
 
 SIZES = (1, 8, 32, 128, 1024)

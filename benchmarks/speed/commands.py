@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from pages import markdown
 
 import autotelic
+from pages import markdown
 
 
 def seconds(work: Callable[[], object], rounds: int = 1) -> float:

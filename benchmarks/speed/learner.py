@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pages import markdown
 
 import autotelic
 from autotelic.host.registry import installed
+from pages import markdown
 
 SHORT, LONG = 10_000, 100_000
 ROUNDS = 3

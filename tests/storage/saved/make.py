@@ -8,13 +8,14 @@ from pathlib import Path
 import autotelic
 from autotelic.storage.folder import FORMAT
 
-METHODS = ["sagg-riac"]
+METHODS = {"sagg-riac": {}, "hervouet": {}, "frontier": {"forward": {"width": 16}}}
 HERE = Path(__file__).with_name(f"format-{FORMAT}")
 
 
 def save_run(method: str, folder: Path) -> None:
     config = {
         "method": method,
+        **METHODS[method],
         "budget": 200,
         "batch": 8,
         "environment": {"use": "arm", "joints": 3, "noise": 0.01},
