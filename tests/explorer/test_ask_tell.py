@@ -154,3 +154,22 @@ def test_contexts_are_required_with_a_context_space_and_refused_without():
         explorer.ask(1)
     explorer.observe([[0.5] * 7, [-0.5] * 7], np.zeros((2, 2)), contexts=[1, 9])
     assert explorer.reach(np.zeros((2, 2)), contexts=[9, 1])[:, 0].tolist() == [-0.5, 0.5]
+
+
+def test_a_demonstration_outside_the_bounds_is_kept_but_never_an_answer(caplog):
+    space = autotelic.Box([0, 0], [1, 360], period=[None, 360])
+    explorer = autotelic.Explorer(
+        space, autotelic.Box([0], [9]), method="sagg-riac", inverse="nearest"
+    )
+    explorer.observe([[1.0001, 370], [2, 0]], [4, 5])
+    assert (explorer.rollouts, explorer.failures) == (2, 1)
+    assert "outside the action space, the first in row 1" in caplog.text
+    assert explorer.reach([5])[0] == pytest.approx([1, 10])
+
+
+def test_late_trials_may_be_told_as_a_list():
+    line = autotelic.Box([0], [1])
+    explorer = autotelic.Explorer(line, line, method="sagg-riac", inverse="nearest")
+    trials = explorer.ask(3)
+    explorer.tell([trials[2], trials[0]], [0.2, 0.9])
+    assert (explorer.reach([0.9, 0.2]) == trials.actions[[0, 2]]).all()

@@ -39,8 +39,10 @@ def test_noise_is_measured_from_repeated_actions():
     explorer = autotelic.Explorer(Box([0], [1]), Box([0], [10]), method="actuator-random")
     explorer.observe([0.1, 0.2, 0.1], [1, 5, 1])
     assert explorer.view.memory.noise == 0
+    explorer.observe([0.1, 0.1], [9_999, 1])  # One glitch is not noise.
+    assert explorer.view.memory.noise == 0
     explorer.observe([0.2], [7])
-    assert explorer.view.memory.noise == pytest.approx((0 + 0.2**2 / 2) / 2)
+    assert explorer.view.memory.noise == pytest.approx((0 + 0 + 0.2**2 / 2) / 3)
 
 
 @pytest.mark.parametrize("method", ["sagg-riac", "frontier"])

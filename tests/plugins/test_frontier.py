@@ -86,3 +86,28 @@ def test_it_keeps_back_from_a_cliff(learn):
     goals = rollout(some_actions())
     ours, theirs = (learn(robot(rollout), 3_000, goals=goals, **parts) for parts in ({}, LOOKUP))
     assert ours < 0.6 * theirs
+
+
+@pytest.mark.parametrize("glitch", [1.4, 9_999])
+def test_one_glitch_does_not_spoil_the_model(explore, glitch):
+    exact = arm(joints=4, goal_range=1.5)
+    explorer = autotelic.Explorer(exact.action_space, exact.goal_space, horizon=800)
+    explore(explorer, exact.rollout, 200)
+    explorer.tell(explorer.ask(1), [glitch, glitch])
+    explore(explorer, exact.rollout, 800)
+    assert share_of_lookups_error(explorer, exact) < 0.2
+
+
+@pytest.mark.parametrize("first", [0, 20])
+def test_a_log_given_all_at_once_is_modelled(first):
+    exact, actions = arm(), some_actions(1_400)
+    explorer = autotelic.Explorer(exact.action_space, exact.goal_space)
+    for some in (actions[: first // 2], actions[first // 2 : first], actions[first:]):
+        explorer.observe(some, exact.rollout(some))
+    assert share_of_lookups_error(explorer, exact) < 0.2
+
+
+def share_of_lookups_error(explorer, exact):
+    goals = exact.rollout(exact.action_space.sample(np.random.default_rng(1), 200))
+    misses = exact.goal_space.distance(exact.rollout(explorer.reach(goals)), goals)
+    return misses.mean() / explorer.support(goals).gaps.mean()

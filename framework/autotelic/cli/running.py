@@ -51,6 +51,10 @@ def _summary(run: "Run", *, reported: bool) -> str:
             f"(nearest lookup {summary['nearest_error']:.4g}, "
             f"standing still {summary['standing_still_error']:.4g})."
         )
+        if len(set(run.goal_space.width.tolist())) > 1:
+            lines.append(
+                f"With each dimension divided by its range: {summary['scaled_error']:.4g}."
+            )
     example = run.test_goals[0] if len(run.test_goals) else run.origin
     goal = ",".join(f"{value:.2g}" for value in example)
     parts = [

@@ -99,6 +99,8 @@ def with_value(table: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]
     head, _, rest = key.partition(".")
     head = spelling(head, table) or head
     old = table.get(head)
+    if spelling(head, KINDS) and spelling(rest, ["use"]):
+        rest = ""
     if rest:
         inner = old if isinstance(old, Mapping) else {} if old is None else {"use": old}
         value = with_value(inner, rest, value)
@@ -111,7 +113,7 @@ def with_settings(document: Document, settings: Mapping[str, Any]) -> Document:
     """Return the document with each dotted key set."""
     table = document.table
     # A name goes in before its options, whichever was typed first.
-    for key in sorted(settings, key=lambda key: key.count(".")):
+    for key in sorted(settings, key=lambda key: key.removesuffix(".use").count(".")):
         table = with_value(table, key, settings[key])
     return document._replace(table=table)
 

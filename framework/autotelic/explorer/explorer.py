@@ -1,6 +1,7 @@
 """The ask/tell Explorer. It never calls an environment."""
 
-from collections.abc import Iterable, Mapping
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -26,7 +27,11 @@ MAX_BATCH = 1_000_000
 
 BLOWN_UP = 1e12
 """An outcome this many widths of the goal space away is a failure, like an infinite one."""
+_OVERSTEP = 1e-3
+"""An action may pass a bound by this share of its range, as rounded logs do."""
 _NEIGHBOURS = 7
+
+logger = logging.getLogger("autotelic")
 
 
 class Support(NamedTuple):
@@ -150,16 +155,19 @@ class Explorer:
         self._pending.update(ids)
         return Trials(rows)
 
-    def tell(self, trials: Trials, outcomes: ArrayLike, metadata: Any = None) -> None:
+    def tell(
+        self, trials: Trials | Sequence[Trials], outcomes: ArrayLike, metadata: Any = None
+    ) -> None:
         """Learn from the outcomes of trials, in any order. A row with NaN is a failed trial.
 
         `metadata` is a dict for each trial, or a dict of columns. It is kept for `export`.
         """
-        if not isinstance(trials, Trials) or trials._rows.dtype != self._blank.dtype:
+        pieces: Any = trials if isinstance(trials, list | tuple) and trials else [trials]
+        if not all(isinstance(p, Trials) and p._rows.dtype == self._blank.dtype for p in pieces):
             raise InputError(
                 "tell takes trials from this Explorer's ask. For other actions, use observe."
             )
-        rows = trials._rows.copy()
+        rows = np.concatenate([p._rows for p in pieces]) if pieces[1:] else pieces[0]._rows.copy()
         rows["outcome"] = as_rows(
             outcomes, "outcomes", self.goal_space.dim, len(rows), finite=False
         )
@@ -229,7 +237,10 @@ class Explorer:
             return
         before, known = len(self._log), len(self._memory)
         outcomes = self.goal_space.to_unit(rows["outcome"])
+        actions, contexts = self.action_space.to_unit(rows["action"]), self._unit(rows["context"])
         sound = np.abs(outcomes) < BLOWN_UP
+        if np.count_nonzero((actions < 0) | (actions > self.view.action_space.high)):
+            sound[self._out_of_bounds(actions)] = False
         succeeded: Any = slice(None)
         if np.count_nonzero(sound) < sound.size:
             succeeded = sound.all(axis=1)
@@ -239,7 +250,6 @@ class Explorer:
         scoring = np.count_nonzero(scored)
         if scoring == len(rows):  # The usual case, in which nothing need be copied.
             chosen = scored = slice(None)
-        actions, contexts = self.action_space.to_unit(rows["action"]), self._unit(rows["context"])
         try:
             if scoring:
                 rows["competence"][scored] = self._loop.score(
@@ -259,6 +269,19 @@ class Explorer:
             if "forward" in self._parts:
                 self._parts["forward"].call("fit", self._memory)
         self._advance_clock(finished)
+
+    def _out_of_bounds(self, actions: Floats) -> Bools:
+        """Find actions that could not be proposed again, so that their outcomes would mislead."""
+        space = self.view.action_space
+        outside = np.abs(space.difference(actions, space.clip(actions))).max(axis=1) > _OVERSTEP
+        if outside.any():
+            logger.warning(
+                "%d of these actions lie outside the action space, the first in row %d. They are "
+                "stored as failed trials. To learn from them, widen the action space.",
+                outside.sum(),
+                outside.argmax(),
+            )
+        return outside
 
     def _advance_clock(self, competences: Floats) -> None:
         if self.view.clock < 1:

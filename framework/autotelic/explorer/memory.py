@@ -25,8 +25,8 @@ class Memory:
         self._actions = Growing(action_space.dim)
         self._outcomes = Growing(goal_space.dim)
         self._contexts = Growing(context_space.dim if context_space else 0)
-        self._first_tries: dict[int, int] = {}
-        self._checked, self._repeats, self._noise = 0, 0, 0.0
+        self._tries: dict[int, tuple[int, int]] = {}
+        self._checked, self._repeats, self._squares, self._largest = 0, 0, 0.0, 0.0
         self._hurried = False
         self._by_outcome = Neighbours(goal_space)
         self._by_situation: dict[float, tuple[float, Neighbours, Growing]] = {}
@@ -54,20 +54,26 @@ class Memory:
     def noise(self) -> float:
         """The mean squared noise in an outcome, from actions that were tried twice in one context.
 
-        It is 0 until such a repeat has given another outcome.
+        The largest difference is left out, as it may be a glitch. So it is 0 until two such repeats
+        have given other outcomes.
         """
         for row in range(self._checked, len(self)):
             # Rounded, as an action that went to the robot and back may be off in its last digit.
             key = np.concatenate(
                 [self.actions[row], self.contexts[row]], dtype=np.float32
             ).tobytes()
-            earlier = self._first_tries.setdefault(hash(key), row)
-            if earlier != row:
-                gap = float(self.goal_space.distance(self.outcomes[row], self.outcomes[earlier]))
+            first, latest = self._tries.get(hash(key), (row, row))
+            self._tries[hash(key)] = first, row
+            if first != row:
+                gap = self.goal_space.distance(
+                    self.outcomes[[first, latest]], self.outcomes[row]
+                ).min()
+                square = min(gap, 1.0) ** 2 / 2 if gap > _SAME else 0.0
                 self._repeats += 1
-                self._noise += (gap**2 / 2 * (gap > _SAME) - self._noise) / self._repeats
+                self._squares += min(square, self._largest)
+                self._largest = max(square, self._largest)
         self._checked = len(self)
-        return self._noise
+        return float(self._squares / max(self._repeats - 1, 1))
 
     def embed(self, actions: Floats, contexts: Floats) -> Floats:
         """Return actions beside their contexts, as points to measure straight distances between."""

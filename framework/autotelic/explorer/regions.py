@@ -94,7 +94,8 @@ class Regions:
         progress = self._measure.call("progress", competences, times)
         if isinstance(progress, float) and math.isfinite(progress):
             return progress
-        return float(self._measure.checked("progress", (), progress))
+        method = "progress" if len(times) else "an empty history's progress"
+        return float(self._measure.checked(method, (), progress))
 
     def interest_of(self, progress: Floats, counts: Ints) -> Floats:
         """Return the interest measure's scores for any regions."""

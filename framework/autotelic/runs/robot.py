@@ -103,6 +103,8 @@ class Robot(Hosted):
         except ComponentError as error:
             raise _Raised(error) from error.__cause__
         shape = (len(actions), self.goal_space.dim)
+        if shape[1] == 1 and getattr(outcomes, "shape", None) == shape[:1]:
+            outcomes = outcomes[:, None]
         return self.checked("rollout", shape, outcomes, finite=False).copy()
 
     def _one_by_one(self, actions: Floats) -> Floats:

@@ -14,6 +14,8 @@ from jax.flatten_util import ravel_pytree
 _WEIGHT_DECAY = 0.05
 _SOFTENING = 0.1
 """The loss is a miss's length, so that outliers count little, and is rounded off below this."""
+_GLITCH = 30.0
+"""A target this many times the usual size is not learned from."""
 
 
 class Shape(NamedTuple):
@@ -106,7 +108,8 @@ class Perceptron:
 
         def loss(weights: Array, features: tuple[Array, Array], wanted: Array) -> Array:
             misses = jax.vmap(self._layers(weights))(features) - wanted
-            return jnp.sqrt((misses**2).sum(axis=1) + _SOFTENING**2).mean()
+            sane = jnp.abs(wanted).max(axis=1) < _GLITCH
+            return (sane * jnp.sqrt((misses**2).sum(axis=1) + _SOFTENING**2)).mean()
 
         def step(state: list[Array], batch: Any) -> tuple[list[Array], None]:
             (weights, *moments), (features, wanted, rate) = state, batch

@@ -6,6 +6,8 @@ from autotelic import Floats
 
 POWER = 1.7
 """Residuals drift apart as distance to this power: near 2 is smooth, and 1 is a random walk."""
+_ROUGHEST = 100.0
+"""Nothing is trusted long before this, and beyond it rounding would count as uncertainty."""
 
 
 def separations(first: Floats, second: Floats) -> Floats:
@@ -38,7 +40,7 @@ class Kriging:
         nearest = np.arange(n)[:, None], others.argmin(axis=2)
         changes = (((values - values[nearest]) ** 2).sum(axis=2) - noise - noise[nearest]) / 2
         self.roughness = np.median(changes / others.min(axis=2), axis=1).clip(
-            least_roughness + 1e-30
+            min(least_roughness, _ROUGHEST) + 1e-30, _ROUGHEST
         )
         nuggets = noise / self.roughness[:, None] + 1e-9 * apart.mean(axis=(1, 2))[:, None] + 1e-12
         system = np.ones((n, m + 1, m + 1))

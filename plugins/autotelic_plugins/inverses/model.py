@@ -19,10 +19,12 @@ _CAP_GROWTH = 1.5
 _DAMPING = 4.0
 _NOISY_SURPLUS = 6
 # Held-out rollouts are each paired with the nearest in action among the latest ones.
-_FEWEST_NEW, _MOST_NEW = 8, 32
+_FEWEST_NEW, _MOST_NEW = 8, 256
 _SEARCHED = 1024
 _PAIRS = 1024
 _CLOSEST_SHARE = 0.1
+_MEAN_OVER_MEDIAN = 4.0
+"""Squared changes have a long tail, so their median understates them about this much."""
 
 
 @attrs.define(kw_only=True, eq=False)
@@ -49,29 +51,20 @@ class ModelInverse:
     _seen: int = attrs.field(init=False, default=0)
 
     def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
-        if not len(self._pairs):
+        # A log that came all at once leaves nothing held out, so it must judge itself.
+        pairs = self._pairs if len(self._pairs) else _pairs(len(view.memory), view)
+        if len(pairs) < _FEWEST_NEW:
             return view.memory.actions[view.memory.nearest(goals, 1, contexts)[1][:, 0]]
-        return in_blocks(partial(self._reach, view=view), _GOALS_AT_ONCE, goals, contexts)
+        reach = partial(self._reach, roughness=_roughness(pairs), view=view)
+        return in_blocks(reach, _GOALS_AT_ONCE, goals, contexts)
 
     def update(self, view: View) -> None:
-        """Record how the residual changes from each new rollout to the nearest other."""
-        memory = view.memory
-        if len(memory) - self._seen < _FEWEST_NEW:
-            return
-        first, self._seen = self._seen, len(memory)
-        rows = np.arange(max(len(memory) - _SEARCHED, 0), len(memory))
-        new = slice(-min(len(memory) - first, _MOST_NEW), None)
-        points = memory.embed(memory.actions[rows], memory.contexts[rows])
-        apart = np.vecdot(points, points) - 2 * points[new] @ points.T
-        apart += np.vecdot(points[new], points[new])[:, None]
-        apart[apart < 1e-12] = np.inf
-        if first:  # Before that, the forward model has seen nothing at all.
-            ends = residuals(np.array([rows[new], rows[apart.argmin(axis=1)]]), view)
-            ends -= noise_in(ends, view)
-            pairs = np.column_stack(
-                [apart.min(axis=1) ** (POWER / 2), np.linalg.norm(ends[0] - ends[1], axis=1)]
-            )
-            self._pairs = np.concatenate([self._pairs, pairs[pairs[:, 0] < np.inf]])[-_PAIRS:]
+        """Test the forward model on the new rollouts, which it has yet to see."""
+        new = len(view.memory) - self._seen
+        if new >= _FEWEST_NEW:
+            # A model that has seen under half of the memory says little about its successor.
+            tested = [self._pairs, _pairs(new, view)] if new <= self._seen else [self._pairs[:0]]
+            self._pairs, self._seen = np.concatenate(tested)[-_PAIRS:], len(view.memory)
 
     def get_state(self) -> dict[str, Any]:
         return {"pairs": self._pairs, "seen": self._seen}
@@ -79,17 +72,11 @@ class ModelInverse:
     def set_state(self, state: Mapping[str, Any]) -> None:
         self._pairs, self._seen = state["pairs"], state["seen"]
 
-    def _roughness(self) -> float:
-        """Return the residuals' roughness over the shortest held-out steps."""
-        closest = self._pairs[:, 0].argsort()[: max(int(_CLOSEST_SHARE * len(self._pairs)), 8)]
-        apart, changes = self._pairs[closest].T
-        return float((changes.sum() / np.sqrt(apart).sum()) ** 2 / 2)
-
-    def _reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
+    def _reach(self, goals: Floats, contexts: Floats, roughness: float, view: View) -> Floats:
         memory, space, each = view.memory, view.action_space, np.arange(len(goals))
         rows, offsets, noise = self._neighbourhoods(goals, contexts, view)
         known = memory.embed(memory.actions[rows], memory.contexts[rows])
-        correction = Kriging(known, offsets, noise, self._roughness())
+        correction = Kriging(known, offsets, noise, roughness)
         actions = memory.actions[rows[:, : self.starts]]
         shape = actions.shape[:2]
         starts = contexts[:, None].repeat(shape[1], axis=1)
@@ -133,3 +120,26 @@ class ModelInverse:
         gaps = view.goal_space.distance(memory.outcomes[rows] - noise, goals[:, None])
         kept = np.arange(len(rows))[:, None], (gaps**2 + squares).argsort()[:, : self.neighbours]
         return rows[kept], offsets[kept], squares[kept]
+
+
+def _pairs(latest: int, view: View) -> Floats:
+    """Return distance ** POWER and change in residual, from each new rollout to its nearest."""
+    memory = view.memory
+    rows = np.arange(max(len(memory) - _SEARCHED, 0), len(memory))
+    new = slice(-min(latest, _MOST_NEW), None)
+    points = memory.embed(memory.actions[rows], memory.contexts[rows])
+    apart = np.vecdot(points, points) - 2 * points[new] @ points.T
+    apart += np.vecdot(points[new], points[new])[:, None]
+    apart[apart < 1e-12] = np.inf
+    ends = residuals(np.array([rows[new], rows[apart.argmin(axis=1)]]), view)
+    ends -= noise_in(ends, view)
+    changes = np.linalg.norm(ends[0] - ends[1], axis=1)
+    pairs = np.column_stack([apart.min(axis=1) ** (POWER / 2), changes])
+    return pairs[pairs[:, 0] < np.inf]
+
+
+def _roughness(pairs: Floats) -> float:
+    """Return the residuals' roughness over the shortest steps, unmoved by a few glitches."""
+    closest = pairs[:, 0].argsort()[: max(int(_CLOSEST_SHARE * len(pairs)), _FEWEST_NEW)]
+    apart, changes = pairs[closest].T
+    return float(_MEAN_OVER_MEDIAN * np.median(changes**2 / apart) / 2)
