@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autotelic.arrays import Floats, Growing, Ints
+from autotelic.errors import ComponentError
 from autotelic.host.building import Hosted
 from autotelic.spaces import Box
 
@@ -94,8 +95,10 @@ class Regions:
         progress = self._measure.call("progress", competences, times)
         if isinstance(progress, float) and math.isfinite(progress):
             return progress
-        method = "progress" if len(times) else "an empty history's progress"
-        return float(self._measure.checked(method, (), progress))
+        try:
+            return float(self._measure.checked("progress", (), progress))
+        except ComponentError as error:
+            raise ComponentError(f"{error} The region's history had {len(times)} goals.") from None
 
     def interest_of(self, progress: Floats, counts: Ints) -> Floats:
         """Return the interest measure's scores for any regions."""
