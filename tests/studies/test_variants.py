@@ -92,7 +92,7 @@ def test_vary_splits_on_commas_outside_brackets(text, values):
         ("arm --vary interest", "not KEY=VALUE"),
         ("arm --vary intrest=uct,error", 'Did you mean "interest"'),
         ("arm --vary seed=1,2", "same seeds"),
-        ("arm --set method=sagg-random", "No variant can use"),
+        ("arm --set method=sagg-random --set interest=uct", "No variant can use"),
         ("arm --set seeds=0", "seeds must be from 1"),
         ("arm --set seeds=[1,1]", "twice"),
         ("arm --set seeds=1000000000", "seeds must be from 1 to 10,000"),

@@ -7,6 +7,7 @@ from autotelic.explorer.neighbours import Neighbours
 from autotelic.spaces import Box
 
 _SAME = 1e-6
+_REPEATS = 1000
 _BALANCED_BY = 1024
 
 
@@ -26,7 +27,7 @@ class Memory:
         self._outcomes = Growing(goal_space.dim)
         self._contexts = Growing(context_space.dim if context_space else 0)
         self._tries: dict[int, tuple[int, int]] = {}
-        self._checked, self._repeats, self._squares, self._largest = 0, 0, 0.0, 0.0
+        self._checked, self._repeats = 0, Growing()
         self._hurried = False
         self._by_outcome = Neighbours(goal_space)
         self._by_situation: dict[float, tuple[float, Neighbours, Growing]] = {}
@@ -51,29 +52,27 @@ class Memory:
         return self._contexts.rows
 
     @property
-    def noise(self) -> float:
-        """The mean squared noise in an outcome, from actions that were tried twice in one context.
-
-        The largest difference is left out, as it may be a glitch. So it is 0 until two such repeats
-        have given other outcomes.
-        """
+    def repeats(self) -> Floats:
+        """For each action that was tried again in the same context, how far its outcome moved."""
         for row in range(self._checked, len(self)):
             # Rounded, as an action that went to the robot and back may be off in its last digit.
-            key = np.concatenate(
-                [self.actions[row], self.contexts[row]], dtype=np.float32
-            ).tobytes()
-            first, latest = self._tries.get(hash(key), (row, row))
-            self._tries[hash(key)] = first, row
-            if first != row:
-                gap = self.goal_space.distance(
-                    self.outcomes[[first, latest]], self.outcomes[row]
-                ).min()
-                square = min(gap, 1.0) ** 2 / 2 if gap > _SAME else 0.0
-                self._repeats += 1
-                self._squares += min(square, self._largest)
-                self._largest = max(square, self._largest)
+            tried = np.concatenate([self.actions[row], self.contexts[row]], dtype=np.float32)
+            first, latest = self._tries.get(key := hash(tried.tobytes()), (row, row))
+            self._tries[key] = first, row
+            if first != row:  # The nearer of two earlier tries, so that one glitch shows once.
+                gaps = self.goal_space.distance(self.outcomes[[first, latest]], self.outcomes[row])
+                self._repeats.extend([gaps.min() if gaps.min() > _SAME else 0.0])
         self._checked = len(self)
-        return float(self._squares / max(self._repeats - 1, 1))
+        return self._repeats.rows
+
+    @property
+    def noise(self) -> float:
+        """The mean squared noise in an outcome, from the latest repeats.
+
+        The largest is left out, as it may be a glitch. So it is 0 until two have differed.
+        """
+        gaps = np.sort(self.repeats[-_REPEATS:])[:-1].clip(max=1)
+        return float(np.mean(gaps**2) / 2) if len(gaps) else 0.0
 
     def embed(self, actions: Floats, contexts: Floats) -> Floats:
         """Return actions beside their contexts, as points to measure straight distances between."""

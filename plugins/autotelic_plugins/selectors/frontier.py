@@ -46,10 +46,11 @@ class Frontier:
             outcomes, noise = outcomes - offsets, np.linalg.norm(offsets, axis=1)
         distances, near = memory.nearest(outcomes, self.neighbours + 1)
         spacing = distances.sum(axis=1) / max(distances.shape[1] - 1, 1)
-        usual = max(np.median(spacing), 2 * np.quantile(noise, 0.25), 1e-60) if noise.any() else 1.0
+        spacing *= distances[:, :4].any(axis=1)  # An outcome that keeps coming up is not novel.
+        quiet = 2 * np.quantile(noise, 0.1) + 1e-30 if noise.any() else 1.0
         # Outcomes that no goal can ask for are not worth following.
         excess = space.distance(outcomes, view.limits.confine(outcomes))
-        scores = (spacing - excess) / (1 + (noise / usual) ** 2)
+        scores = (spacing - excess) / (1 + (noise / quiet) ** 2)
 
         best = scores.argsort(kind="stable")[-n:]
         starts = outcomes[best]

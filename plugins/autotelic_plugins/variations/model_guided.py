@@ -13,6 +13,7 @@ _RELATIVES = 32
 _DAMPING = 0.01
 _JITTERS = (0.003, 0.15)
 _CAPS = (0.02, 0.6)
+_CONFIRMING = 8
 _REPEATS = 4.0
 """A rollout is a repeat with probability this / rollouts so far: nine for each tenfold."""
 
@@ -46,9 +47,12 @@ class ModelGuided:
         memory, space, n = view.memory, view.limits.actions, len(attempts.goals)
         each = np.arange(n).repeat(self.candidates)
         goals, contexts = attempts.goals[each], attempts.contexts[each]
+        # One repeat that differed is either a glitch or noise, and a few more will tell which.
+        unsure = not memory.noise and memory.repeats[-_CONFIRMING:].any()
+        repeating = 0.1 if unsure else _REPEATS / (len(memory) + 20)
         blended, fresh, unguided, repeat = (
             self.rng.random(n) < share
-            for share in (self.recombine, self.fresh, self.unguided, _REPEATS / (len(memory) + 20))
+            for share in (self.recombine, self.fresh, self.unguided, repeating)
         )
         known = memory.actions[attempts.starts, None]
         shape = (n, self.candidates, space.dim)
