@@ -19,7 +19,7 @@ PAPERS = (
 )
 PYRIBS = tuple(pyribs_selector.SETTINGS)
 LOOKUP = ("sagg-random+nearest", "sagg-riac+nearest", "mcsagg-out+nearest")
-ABLATED = ("quadruped-fast", "arm-50", "noisy-arm", "maze")
+ABLATED = ("quadruped-fast", "arm-50", "noisy-arm")
 ABLATION_SEEDS = 3
 ABLATIONS = {
     "no blending": {"variation": {"recombine": 0}},

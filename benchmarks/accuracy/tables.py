@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import rc_context, ticker
 from matplotlib.figure import Figure
 
 from accuracy.measuring import ABLATED, ABLATION_SEEDS, ABLATIONS, LOOKUP, PAPERS, PYRIBS
@@ -141,8 +141,10 @@ def draw(results: Results, tasks: list[str], path: Path) -> None:
                 x, errors.min(axis=0), errors.max(axis=0), color=colour, alpha=0.15, lw=0
             )
         axes.set(title=task, xlabel="Rollouts", yscale="log")
+        axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set(major_formatter="{x:g}", minor_formatter=ticker.NullFormatter())
         axes.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].set_ylabel("Error (thousandths of the goal space)")
+    figure.axes[0].set_ylabel("Error (‰ of the goal space)")
     figure.legend(
         *figure.axes[0].get_legend_handles_labels(),
         loc="outside lower center",

@@ -25,13 +25,13 @@ FRONTIER = Method(
 ACTUATOR_RANDOM = Method(
     summary="Uniformly random actions (Baranes & Oudeyer, IV-F).",
     explores="actions",
-    parts={"selector": "uniform", "inverse": "local-linear", "forward": "local"},
+    parts={"selector": "uniform", "inverse": "local-linear"},
 )
 
 ACTUATOR_RIAC = Method(
     summary="R-IAC: actions where prediction errors change fastest (Baranes & Oudeyer, IV-F).",
     explores="actions",
-    parts={**ACTUATOR_RANDOM.parts, **_RIAC},
+    parts={**ACTUATOR_RANDOM.parts, **_RIAC, "forward": "local"},
 )
 
 SAGG_RANDOM = Method(

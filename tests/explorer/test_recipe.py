@@ -31,6 +31,8 @@ def test_what_cannot_work_or_would_be_ignored_is_refused(config, reason):
 
 def test_a_part_brings_in_what_it_needs_and_the_rest_is_dropped():
     assert parts(method="sagg-riac", inverse="model")["forward"]["use"] == "network"
+    assert parts(method="actuator-random", inverse="model")["forward"]["use"] == "network"
+    assert parts(method="actuator-random", selector="modes")["forward"]["use"] == "local"
     assert parts(selector="modes")["partitioner"]["use"] == "tree"
     assert "partitioner" not in parts(method="sagg-riac", selector="uniform")
 

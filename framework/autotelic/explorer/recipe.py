@@ -16,6 +16,7 @@ from autotelic.host.registry import installed
 from autotelic.interfaces import Method
 
 DEFAULT_METHOD = "frontier"
+DEFAULT_FORWARD = "local"
 
 KEYS = ("method", *PARTS, "limits", "warmup")
 """The keys of a config that make up a recipe."""
@@ -114,7 +115,7 @@ def _resolve(
             "Change one of the two."
         )
     elif "partitioner" in parts or hasattr(selector.target, "learn"):
-        add("forward", None, selector)  # Its errors stand in for competences.
+        add("forward", DEFAULT_FORWARD, selector)  # Its errors stand in for competences.
     if "partitioner" in parts:
         add("interest", None, parts["partitioner"])
 
