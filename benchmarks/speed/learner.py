@@ -98,8 +98,17 @@ def beside_peers(explauto: Path | None) -> str:
 
 def _growth(label: str, name: str, **parts: Any) -> list[str]:
     print("Timing", label, file=sys.stderr)
-    spent = ours(name, 64, LONG, **parts)
-    early, late = spent[SHORT // 2 : SHORT].mean(), spent[LONG // 2 :].mean()
+    environment = autotelic.make("environment", name)
+    young, old = (explorer_for(environment, LONG, **parts) for _ in range(2))
+
+    def advance(explorer: autotelic.Explorer, rollouts: int) -> float:
+        return costs(environment, lambda: explorer.ask(64), explorer.tell, rollouts).mean()
+
+    advance(young, SHORT // 2)
+    advance(old, LONG - SHORT)
+    # The two take turns, so that a busy moment falls on both alike.
+    turns = [(advance(young, 256), advance(old, 512)) for _ in range(SHORT // 512)]
+    early, late = np.mean(turns, axis=0)
     return [label, f"{early:,.1f}", f"{late:,.1f}", f"{late / early:.2f}"]
 
 

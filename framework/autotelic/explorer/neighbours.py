@@ -12,7 +12,7 @@ from autotelic.spaces import Box
 _TAIL = 256
 _PAIRS = 8192
 """Scanning this many pairs of points costs about as much as calling on a tree."""
-_MANY, _SLACK = 16_384, 0.25
+_MANY, _SLACK = 16_384, 0.5
 """Proving a point nearest to a distant target takes ever longer as points gather, and finding it
 does not. A hurried search of more than so many stops when nothing can be this much nearer."""
 _MOST_COPIES = 8
@@ -55,7 +55,7 @@ class Neighbours:
                 if self._trees.get(level, (None,))[0] != span:
                     self._trees[level] = span, *self._build(points, *span)
                 _, tree, members = self._trees[level]
-                slack = _SLACK if hurried and total > _MANY and level == 0 else 0.0
+                slack = _SLACK if hurried and total > _MANY and tree.n > 8 * _TAIL else 0.0
                 found, where = tree.query(wrapped, min(count, tree.n), slack)
                 distances.append(found.reshape(n, -1))
                 rows.append(members[where].reshape(n, -1))
