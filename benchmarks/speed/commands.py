@@ -76,7 +76,7 @@ def every_command() -> str:
             ["`check`, one component", command("check", "uct"), None],
             *_rows(scratch / "small", "frontier", 1_000, 1_000),
             *_rows(scratch / "usual", "frontier", 10_000, 10_000),
-            *_rows(scratch / "large", "sagg-riac", 100_000, 100_000),
+            *_rows(scratch / "large", "sagg-riac", 100_000, 10_000),
             [
                 "`replay`",
                 command(
