@@ -33,6 +33,8 @@ class Environment(Protocol):
 
     All else is optional:
 
+    - `simulated = True`: moving it costs nothing but time. Any other robot counts as real, and a
+      run moves it only as often as its budget says.
     - `origin` (k,): the outcome of doing nothing. The default is the middle of the goal space.
     - `test_goals` (n, k): reachable goals, in an order such that the first few are a fair sample.
     - `units`: a text for each dimension of outcome, for the axes of figures.

@@ -29,6 +29,7 @@ class _PlanarArm:
     """Goals lie in [−goal_range, goal_range]². By default most of them are out of reach."""
     rng: np.random.Generator = attrs.field(factory=np.random.default_rng, repr=False)
 
+    simulated = True
     units = ("arm lengths", "arm lengths")
 
     @property

@@ -54,6 +54,8 @@ class Gymnasium:
     goal_space: Box = attrs.field(init=False, repr=False)
     action_space: Box = attrs.field(init=False, repr=False)
 
+    simulated = True
+
     def __attrs_post_init__(self) -> None:
         try:
             self.goal_space, self.action_space = self._goal_box(), self._policy.space

@@ -41,6 +41,7 @@ class _Quadruped:
     simulator: ClassVar[str]
     """Names its file of test goals."""
     tolerance: ClassVar[float] = 0.0
+    simulated = True
     action_space = ACTION_SPACE
     goal_space = GOAL_SPACE
     units = (f"{ROBOT.unit} m", f"{ROBOT.unit} m", "rad")
