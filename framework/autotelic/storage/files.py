@@ -1,8 +1,11 @@
 """Files that are replaced whole or not at all, and that hold JSON values and arrays."""
 
 import contextlib
+import errno
 import json
 import os
+import secrets
+import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -12,19 +15,25 @@ import numpy as np
 from autotelic.errors import AutotelicError, InputError
 
 _ARRAY = "__array__"
+_CANNOT_SYNC = (errno.EACCES, errno.EBADF, errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
+_PAUSES = tuple(0.01 * 2**attempt for attempt in range(9))
+"""Seconds to wait for a reader to close a file: five in all."""
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file that takes the place of `path` only once all of it is on disk."""
-    draft = path.with_name(f".{path.name}.tmp")
+    """Open a file that takes the place of `path` only once all of it is on disk.
+
+    The draft is a new file with a name of its own, so it follows no link and meets no other writer.
+    """
+    draft = path.with_name(f".{secrets.token_hex(8)}{path.suffix}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
+        make_folder(path.parent)
+        with draft.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path)
     except OSError as error:
         raise AutotelicError(
             f"Could not write {path}: {error.strerror or error}. What was saved before is intact: "
@@ -35,6 +44,45 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             draft.unlink()
 
 
+def drafts(folder: Path, suffix: str) -> list[Path]:
+    """Return a folder's drafts of files with this suffix. A writer that is killed leaves one."""
+    return list(folder.glob(f".{'[0-9a-f]' * 16}{suffix}.tmp"))
+
+
+def move(source: Path, target: Path) -> None:
+    """Put a file or a folder in another's place, so that it is still there after a power cut."""
+    for pause in _PAUSES:
+        try:
+            source.replace(target)
+            break
+        except PermissionError:  # Windows refuses while any program has the target open.
+            time.sleep(pause)
+    else:
+        source.replace(target)
+    _sync(target.parent)
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder and any above it, so that they are still there after a power cut."""
+    if not path.is_dir() and path != path.parent:
+        make_folder(path.parent)
+        path.mkdir(exist_ok=True)
+        _sync(path.parent)
+
+
+def _sync(folder: Path) -> None:
+    """Put a folder's list of names on disk, which Windows and some file systems cannot do."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
+
+
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Blame this file for whatever goes wrong while it is read."""
@@ -43,14 +91,23 @@ def reading(path: Path) -> Iterator[None]:
     except (AutotelicError, MemoryError):
         raise
     except Exception as error:  # zipfile, zlib, json and numpy each have their own.
-        cause = f"is damaged ({error!r:.80})"
         if isinstance(error, FileNotFoundError):
-            cause = "is missing"
-        elif isinstance(error, PermissionError):
+            raise missing(path) from error
+        if isinstance(error, PermissionError):
             raise InputError(f"Could not read {path}: {error.strerror}.") from error
-        raise InputError(
-            f"{path} {cause}. Nothing was changed. Restore it from a copy, or use another folder."
-        ) from error
+        raise damaged(f"{path} is damaged ({error!r:.80})") from error
+
+
+def missing(what: Path | str) -> InputError:
+    """Return the error for something that a folder should hold, and does not."""
+    return damaged(f"{what} is missing, so the folder is damaged")
+
+
+def damaged(cause: str) -> InputError:
+    """Return the error for a file that is not as it was written."""
+    return InputError(
+        f"{cause}. Nothing was changed. Restore it from a copy, or use another folder."
+    )
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -8,17 +8,20 @@
     summary.json   a run's result
     pilot/         the run that found the centres of a window of actions, if there was one
 
-Rollouts are written before the state, so a kill at any moment leaves a folder that opens.
+A run writes its manifest, its test goals, and then in turn rollouts, the state, a snapshot and the
+summary. So a kill at any moment leaves a folder that opens, and a file that is missing while a
+later one is there can only mean damage.
 """
 
 import contextlib
 import importlib.metadata
+import itertools
 import json
 import platform
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
 import numpy as np
@@ -26,7 +29,19 @@ from numpy.typing import NDArray
 
 from autotelic.errors import InputError
 from autotelic.spaces import Box
-from autotelic.storage.files import read_json, read_tree, reading, write_json, write_tree
+from autotelic.storage.files import (
+    damaged,
+    drafts,
+    make_folder,
+    missing,
+    read_json,
+    read_tree,
+    reading,
+    write_json,
+    write_tree,
+)
+from autotelic.storage.links import refuse_link, refuse_linked_folders
+from autotelic.storage.locks import LEASE, LOCK, take_lock
 
 FORMAT = 1
 
@@ -36,6 +51,15 @@ _OUR_NAMES = (
     *("study.json", "results.csv", "report.html", "figures"),
 )
 _PACKAGES = ("autotelic", "numpy", "scipy", "jax", "optax", "equinox", "scikit-learn")
+
+
+class _Stage(NamedTuple):
+    """How far each of a run's files has got."""
+
+    summary: dict[str, Any]
+    """The snapshots that summary.json vouches for and its number of test goals, if it is there."""
+    snapshots: list[int]
+    committed: int
 
 
 class Folder:
@@ -48,8 +72,8 @@ class Folder:
         self.pilot = self.path / "pilot"
 
     def read_manifest(self) -> dict[str, Any]:
-        """Return run.json, with its spaces as boxes."""
-        if not self.manifest.exists():
+        """Return run.json, with its spaces as boxes. A folder with files missing is refused."""
+        if not self.has_begun():
             study = (self.path / "study.json").exists()
             hint = "It holds a study: name one of the folders under runs/." if study else ""
             raise InputError(f"{self.path} is not a run: it has no run.json. {hint}".strip())
@@ -64,7 +88,18 @@ class Folder:
                 for role in ("action_space", "goal_space", "context_space")
             }
             manifest["origin"] = np.array(manifest["origin"], dtype=np.float64)
+            self._refuse_gaps(manifest)
+        refuse_linked_folders(self.path / "figures")  # A report writes there without a claim.
         return manifest
+
+    def has_begun(self) -> bool:
+        """Whether it holds a run. One that has lost its manifest is refused."""
+        has_results = self._has_results()  # First, since a writer may be at work.
+        if self.manifest.exists():
+            return True
+        if has_results and self._has_results():
+            raise missing(self.manifest)
+        return False
 
     def write_manifest(self, manifest: Mapping[str, Any]) -> None:
         """Write what `read_manifest` returns."""
@@ -133,7 +168,73 @@ class Folder:
 
     def snapshots(self) -> list[Path]:
         """Return the files of all snapshots, oldest first."""
-        return sorted(self.path.glob("snapshots/[0-9]*.npz"))
+        return sorted(self.path.glob(f"snapshots/{'[0-9]' * 9}.npz"))
+
+    def remove_drafts(self) -> None:
+        """Remove what killed writers left. Only the holder of the claim may, and not a report's."""
+        for folder in (self.path, self.path / "rollouts", self.path / "snapshots"):
+            for draft in (*drafts(folder, ".npz"), *drafts(folder, ".json")):
+                with contextlib.suppress(OSError):
+                    draft.unlink()
+        if self.pilot.exists():
+            Folder(self.pilot).remove_drafts()
+
+    def _has_results(self) -> bool:
+        files = (self.state, self.tests, self.summary, self._chunk(0), self.pilot / "run.json")
+        return any(file.exists() for file in files) or bool(self.snapshots())
+
+    def _refuse_gaps(self, manifest: Mapping[str, Any]) -> None:
+        """Refuse a folder that no kill could have left."""
+        stage = self._stage()
+        while error := self._gap(stage, manifest["config"]):
+            # A writer may get on between two reads, so a second look must show the same.
+            before, stage = stage, self._stage()
+            if stage == before:
+                raise error
+        pilot, spent = Folder(self.pilot), manifest.get("pilot_rollouts", 0)
+        if spent or pilot.committed():
+            for file in (pilot.manifest, *([pilot.summary] if spent else [])):
+                if not file.exists():
+                    raise missing(file)
+            pilot.read_manifest()
+
+    def _stage(self) -> _Stage:
+        summary = read_json(self.summary) if self.summary.exists() else {}
+        with reading(self.summary):
+            summary = summary and {
+                "snapshots": [*map(int, summary.get("snapshots", [summary["rollouts"]]))],
+                "test_goals": summary.get("test_goals"),
+            }
+        return _Stage(summary, [int(file.stem) for file in self.snapshots()], self.committed())
+
+    def _gap(self, stage: _Stage, config: Mapping[str, Any]) -> InputError | None:
+        summary, snapshots, committed = stage
+        if (summary or snapshots) and not self.state.exists():
+            return missing(self.state)
+        if max([0, *summary.get("snapshots", ()), *snapshots]) > committed:
+            return damaged(f"{self.state} is older than the run's tests, so the folder is damaged")
+        for number in range(-(-committed // _CHUNK)):
+            if not self._chunk(number).exists():
+                return missing(self._chunk(number))
+        lost = self._lost_test(stage, config) if "environment" in config and committed else None
+        # Without a success the run starts afresh, and may have been killed while it was emptied.
+        return missing(lost) if lost and self.has_successes() else None
+
+    def _lost_test(self, stage: _Stage, config: Mapping[str, Any]) -> Path | str | None:
+        """Name the test goals, the snapshot or the summary that a run should have by now."""
+        summary, snapshots, committed = stage
+        if summary.get("test_goals", config["evaluation"].get("count")) and not self.tests.exists():
+            return self.tests
+        if lost := {*summary.get("snapshots", ())} - {*snapshots}:
+            return self.snapshot(min(lost))
+        every = config["evaluation"]["every"]
+        for earlier, later in itertools.pairwise([0, *snapshots, committed]):
+            due = (earlier // every + 1) * every
+            if later >= due + config["batch"]:  # It is taken at the end of the batch under way.
+                return f"The snapshot at about {due:,} rollouts in {self.path / 'snapshots'}"
+        if not summary and snapshots not in ([], [committed]):
+            return self.summary
+        return None
 
     def _chunk(self, number: int) -> Path:
         return self.path / "rollouts" / f"{number:06d}.npz"
@@ -146,17 +247,23 @@ class Folder:
 
 @contextlib.contextmanager
 def claimed(path: Path, marker: str) -> Iterator[None]:
-    """Keep other processes out of a folder, which must hold the marker or none of our files."""
-    lock = filelock.FileLock(path / ".lock", timeout=0)
+    """Take a folder for writing, and keep other processes out of it.
+
+    It must hold the marker or none of our files, and no link that would lead a write elsewhere.
+    """
     taken = [name for name in _OUR_NAMES if (path / name).exists()]
     if taken and marker not in taken:
         raise InputError(
             f"{path} holds {taken[0]} but no {marker}, and may be someone else's work. "
-            "Nothing was changed. Choose another folder."
+            f"Nothing was changed. Choose another folder, or restore {marker} if it is missing."
         )
     try:
-        path.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
+        for name in (LOCK, LEASE):
+            refuse_link(path / name)
+        for name in (*_OUR_NAMES, *(["runs"] if marker == "study.json" else [])):
+            refuse_linked_folders(path / name)
+        make_folder(path)
+        lock = take_lock(path)
     except filelock.Timeout:
         raise InputError(
             f"Another process is writing to {path}. Wait for it, or choose another folder."
@@ -165,6 +272,7 @@ def claimed(path: Path, marker: str) -> Iterator[None]:
         raise InputError(f"{path} cannot be used as a folder: {error.strerror}.") from error
     try:
         yield
+        Folder(path).remove_drafts()
     finally:
         lock.release()
 

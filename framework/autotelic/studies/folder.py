@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from autotelic.errors import InputError
-from autotelic.storage.files import write_json
+from autotelic.storage.files import reading, write_json
 from autotelic.storage.folder import FORMAT, Folder, read_versioned
+from autotelic.storage.links import refuse_linked_folders
 
 # Lower case only, and none of Windows' device names, so that a study can move between systems.
 _PORTABLE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[a-z0-9][a-z0-9_=.+-]{0,63}(?<!\.)")
@@ -42,18 +43,27 @@ class StudyFolder:
 
     def kept(self, variant: str) -> list[Folder]:
         """Return a variant's runs, on any seed, that hold something worth keeping."""
-        begun = sorted(self.variant(variant).glob("[0-9]*/run.json"))
-        return [run for path in begun if (run := Folder(path.parent)).has_successes()]
+        return [run for run in self._begun(variant) if run.has_successes()]
 
     def read_manifest(self) -> dict[str, Any]:
-        """Return study.json."""
+        """Return study.json. A study is refused if one of its runs has files missing."""
         if not self.manifest.exists():
             raise InputError(f"{self.path} is not a study: it has no study.json.")
-        return read_versioned(self.manifest)
+        manifest = read_versioned(self.manifest)
+        with reading(self.manifest):
+            for variant in manifest["variants"]:
+                self._begun(variant)
+        refuse_linked_folders(self.path / "figures")  # A report writes there without a claim.
+        return manifest
 
     def write_manifest(self, manifest: Mapping[str, Any]) -> None:
         """Write study.json."""
         write_json(self.manifest, {"format": FORMAT, **manifest})
+
+    def _begun(self, variant: str) -> list[Folder]:
+        """Return a variant's runs, on any seed, unless one of them is damaged."""
+        runs = map(Folder, sorted(self.variant(variant).glob("[0-9]*")))
+        return [run for run in runs if run.has_begun() and run.read_manifest()]
 
 
 def is_finished(summary: Mapping[str, Any], budget: int) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from autotelic.config.run_config import RunConfig
-from autotelic.storage.files import read_json, replacing, write_json
+from autotelic.errors import AutotelicError
+from autotelic.storage.files import move, read_json, replacing, write_json
 from autotelic.studies.jobs import Job, rename
 
 Files = dict[str, bytes]
@@ -70,12 +71,18 @@ def deliver(files: Files, out: Path) -> None:
     """Put a run that has come back in place of what was sent, whole or not at all."""
     incoming, sent = (out.with_name(f".{out.name}.{role}") for role in ("incoming", "sent"))
     for leftover in (incoming, sent):
-        shutil.rmtree(leftover, ignore_errors=True)
+        _remove(leftover)
     _write(files, incoming)
     if out.exists():
-        out.rename(sent)
-    incoming.rename(out)
-    shutil.rmtree(sent, ignore_errors=True)
+        move(out, sent)
+    move(incoming, out)
+    _remove(sent)
+
+
+def _remove(path: Path) -> None:
+    if path.is_symlink() or path.is_file():
+        path.unlink()
+    shutil.rmtree(path, ignore_errors=True)
 
 
 def _rootless(path: Path) -> str:
@@ -85,6 +92,11 @@ def _rootless(path: Path) -> str:
 
 def _write(files: Files, folder: Path) -> None:
     for name, contents in files.items():
+        if Path(name).anchor or ".." in Path(name).parts:
+            raise AutotelicError(
+                f'The cluster sent a file called "{name}", which would lie outside {folder}. '
+                "Check that its workers have the same autotelic as this machine."
+            )
         with replacing(folder / name) as file:
             file.write(contents)
 
