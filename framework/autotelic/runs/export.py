@@ -28,7 +28,11 @@ def export(run: Run, file: IO[str]) -> None:
         *("competence", "clock", "failed"),
     ]
     keys = list(dict.fromkeys(key for note in run.metadata.values() for key in note))
-    header += [f"metadata_{key}" if key in header else key for key in keys]
+    for key in keys:
+        title = key
+        while not title or title in header or (title != key and title in keys):
+            title = f"metadata_{title}"
+        header.append(title)
     arrays = (run.contexts, run.goals, run.actions, run.outcomes, run.competences, run.clock)
 
     def rows() -> Iterator[list[Any]]:
