@@ -1,6 +1,7 @@
-"""A scratch Python environment, into which tests install plugins with pip."""
+"""A working Ctrl-C, and a scratch Python environment into which tests install plugins with pip."""
 
 import os
+import signal
 import site
 import subprocess
 import sysconfig
@@ -8,6 +9,13 @@ import venv
 from pathlib import Path
 
 import pytest
+
+
+def pytest_configure():
+    # A script's background job ignores SIGINT, and so would every process that a test starts and
+    # then interrupts. A signal that has a handler is reset to its default in those processes.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Sandbox:

@@ -7,6 +7,13 @@ from autotelic import Component
 
 _ARMS = "autotelic_envs.arm.environments"
 _QUADRUPEDS = "autotelic_envs.quadruped.environments"
+# Not "autotelic[brax]": a pip that lacks this project would look for that name on PyPI.
+_PACKAGES = {
+    "pybullet": "pybullet>=3.2.7",
+    "brax": "brax>=0.14.2,<0.15",
+    "mujoco": "mujoco>=4.2",
+    "gymnasium": "gymnasium[mujoco]>=1.1",
+}
 
 
 @autotelic.hookimpl
@@ -14,11 +21,11 @@ def autotelic_environments() -> Iterator[Component]:
     yield Component("arm", f"{_ARMS}:Arm")
     yield Component("arm-continuing", f"{_ARMS}:ContinuingArm")
     yield Component("quadruped-fast", f"{_QUADRUPEDS}:FastQuadruped")
-    yield _with_extra("quadruped-pybullet", f"{_QUADRUPEDS}:BulletQuadruped", "pybullet")
-    yield _with_extra("quadruped-brax", f"{_QUADRUPEDS}:BraxQuadruped", "brax")
-    yield _with_extra("quadruped-mujoco", f"{_QUADRUPEDS}:MujocoQuadruped", "mujoco")
-    yield _with_extra("gymnasium", "autotelic_envs.gym.environment:Gymnasium", "gymnasium")
+    yield _needing("quadruped-pybullet", f"{_QUADRUPEDS}:BulletQuadruped", "pybullet")
+    yield _needing("quadruped-brax", f"{_QUADRUPEDS}:BraxQuadruped", "brax", "mujoco")
+    yield _needing("quadruped-mujoco", f"{_QUADRUPEDS}:MujocoQuadruped", "mujoco")
+    yield _needing("gymnasium", "autotelic_envs.gym.environment:Gymnasium", "gymnasium")
 
 
-def _with_extra(name: str, target: str, module: str) -> Component:
-    return Component(name, target, requires={module: f"autotelic[{module}]"})
+def _needing(name: str, target: str, *modules: str) -> Component:
+    return Component(name, target, requires={module: _PACKAGES[module] for module in modules})

@@ -1,10 +1,12 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from autotelic import InputError, make
+from autotelic import InputError, load, make
 
 gymnasium = pytest.importorskip("gymnasium")
 spaces = gymnasium.spaces
@@ -100,7 +102,7 @@ def test_it_works_after_pickling_and_after_closing():
     [
         ({"id": "CartPole-v1"}, "not continuous"),
         ({"id": "Pendulun-v1"}, "Did you mean.*Pendulum"),
-        ({"id": "no_such_package:Robot-v0"}, "no_such_package"),
+        ({"id": "no_such_package:Robot-v0"}, "pip install no_such_package"),
         ({"arguments": {"colour": 1}}, "colour"),
         ({"id": "Slider-v0"}, '"steps"'),
         ({"id": "Slider-v0", "steps": 5, "outcomes": [2, 1]}, 'Entry 1.*"low" and "high"'),
@@ -112,3 +114,32 @@ def test_it_works_after_pickling_and_after_closing():
 def test_what_cannot_work_is_refused_with_the_fix(options, message):
     with pytest.raises(InputError, match=message):
         wrap(**options)
+
+
+def run_reacher(folder, *, without=()):
+    (folder / "run.toml").write_text(
+        'method = "sagg-riac"\nbudget = 40\nevaluation.count = 0\n[environment]\n'
+        'use = "gymnasium"\nid = "Reacher-v5"\noutcomes = [8, 9]\nlow = [-1, -1]\nhigh = [1, 1]\n'
+    )
+    code = f"import sys; sys.modules.update(dict.fromkeys({without})); import autotelic.cli as c"
+    words = ["run", "run.toml", "--out", "out", "--no-report"]
+    command = [sys.executable, "-c", f"{code}; c.main()", *words]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+def test_gymnasiums_mujoco_robots_run_with_what_the_extra_installs(tmp_path):
+    done = run_reacher(tmp_path)
+    assert done.returncode == 0, done.stderr
+    outcomes = load(tmp_path / "out").outcomes
+    assert outcomes.shape == (40, 2)
+    # The fingertip stays within the arm's 0.21 m of its base, so any two lie within twice that.
+    assert 0.05 < np.ptp(outcomes, axis=0).max() <= 0.42
+
+
+@pytest.mark.parametrize("module", ["imageio", "mujoco", "gymnasium"])
+def test_a_missing_package_gets_its_pip_command_in_plain_text(tmp_path, module):
+    done = run_reacher(tmp_path, without=(module,))
+    assert done.returncode == 2
+    assert 'pip install "gymnasium[mujoco]' in done.stderr
+    assert "\\" not in done.stderr
+    assert "Traceback" not in done.stderr

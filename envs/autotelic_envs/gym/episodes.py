@@ -55,11 +55,30 @@ def _make(name: str, steps: int | None, arguments: Mapping[str, Any]) -> gymnasi
     try:
         with contextlib.redirect_stdout(sys.stderr):  # Banners must stay out of the results.
             return gymnasium.make(name, steps, disable_env_checker=True, **arguments)
+    except gymnasium.error.DependencyNotInstalled as error:  # It gives its own pip command.
+        raise InputError(f'Gymnasium cannot make "{name}": {error}') from error
+    except ModuleNotFoundError as error:
+        raise InputError(f'Gymnasium cannot make "{name}": {_missing(name, error)}') from error
     except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
         raise InputError(
             f'Gymnasium cannot make "{name}": {error}\n'
             'To list its ids: python -c "import gymnasium; gymnasium.pprint_registry()"'
         ) from error
+
+
+def _missing(name: str, error: ModuleNotFoundError) -> str:
+    """Say which module is missing, and how to get it."""
+    # For "module:Name-v0", Gymnasium raises an error of its own from the one that has the name.
+    module = (error.name or getattr(error.__cause__, "name", None) or "").partition(".")[0]
+    if not module:
+        return str(error)
+    maker = str(getattr(gymnasium.registry.get(name), "entry_point", ""))
+    if maker.startswith("gymnasium.envs.mujoco"):
+        return f'the module "{module}" is missing. Run: pip install "gymnasium[mujoco]"'
+    return (
+        f'the module "{module}" is missing. If it is your own, put its folder on PYTHONPATH. '
+        f"Otherwise install its package, which usually has the same name: pip install {module}"
+    )
 
 
 def _controls(name: str, space: spaces.Space[Any]) -> Box:

@@ -17,7 +17,7 @@ from typing import Any, Literal, NamedTuple
 
 import attrs
 
-from autotelic.errors import InputError, spelling, suggestion
+from autotelic.errors import InputError, describe, spelling, suggestion
 
 HOST_KEYWORDS = ("rng", "cores")
 """Constructor keywords that the host fills in, and so are not options."""
@@ -118,7 +118,8 @@ def construct(factory: Callable[..., Any], keywords: Mapping[str, Any], where: s
         return factory(**keywords)
     except (TypeError, ValueError) as error:
         # attrs' validators put the message first, and their whole definition after it.
-        raise InputError(f"{where} {error.args[0] if error.args else error!r}") from error
+        message = error.args[0] if error.args and isinstance(error.args[0], str) else error
+        raise InputError(f"{where} {str(message) or describe(error)}") from error
 
 
 def convert(value: Any, wanted: Any, where: str) -> Any:
