@@ -54,6 +54,16 @@ def implementations(plugin: object, complain: Complain) -> list[tuple[str, Calla
     return found
 
 
+def needs_instance(plugin: object) -> bool:
+    """Whether this is a class whose hooks take `self`. Any other class may be unsafe to build."""
+    return isinstance(plugin, type) and any(
+        inspect.isfunction(member)
+        and inspect.signature(member).parameters
+        and _manager().parse_hookimpl_opts(plugin, name) is not None
+        for name, member in inspect.getmembers_static(plugin)
+    )
+
+
 def _manager() -> pluggy.PluginManager:
     specifications = ModuleType("specifications")
     for hook in HOOKS:

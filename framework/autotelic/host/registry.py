@@ -11,7 +11,7 @@ from typing import Any
 
 from autotelic.errors import InputError, describe, spelling, suggestion
 from autotelic.host.hooks import KINDS, PROJECT, Component
-from autotelic.host.implementations import HOOKS, Complain, implementations
+from autotelic.host.implementations import HOOKS, Complain, implementations, needs_instance
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +118,15 @@ class Registry:
                 f"Repair {point.module}, or run: pip uninstall {_source(point)[0]}",
             )
             return
+        if needs_instance(plugin):
+            try:
+                plugin = plugin()
+            except (Exception, SystemExit) as error:
+                fail(
+                    f"names a class that could not be built: {describe(error)}",
+                    "Point the entry point at an instance, or at a module with hooks.",
+                )
+                return
         before = len(self.entries) + len(self.failures)
         for kind, hook in implementations(plugin, fail):
             try:
@@ -131,7 +140,7 @@ class Registry:
         if len(self.entries) + len(self.failures) == before:
             fail(
                 "offers no component",
-                f"Define a hook in {point.module}, mark it @autotelic.hookimpl, and yield "
+                f"Define a hook in {point.value}, mark it @autotelic.hookimpl, and yield "
                 f"autotelic.Component from it. The hooks: {', '.join(HOOKS)}.",
             )
 
