@@ -143,3 +143,15 @@ def test_frames_follow_the_walk_and_mark_the_goal(simulator):
 def test_a_step_that_does_not_fit_is_refused_with_one_that_does():
     with pytest.raises(InputError, match=r"Try 0\.0266666"):
         quadruped("fast", step=0.03)
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_the_factorisation_that_brax_is_given_matches_numpys(lower):
+    pytest.importorskip("brax")
+    from autotelic_envs.quadruped.engines.brax_mjx import cho_factor, jnp
+
+    root = np.random.default_rng(0).normal(size=(18, 18))
+    matrix = root @ root.T + np.eye(18)
+    factor, said = cho_factor(jnp.asarray(matrix, np.float32), lower)
+    assert said == lower
+    assert_allclose(factor, np.linalg.cholesky(matrix, upper=not lower), atol=1e-5)

@@ -1,6 +1,7 @@
 """The network and its training, in JAX. Its weights travel as one flat vector."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import equinox as eqx
@@ -11,11 +12,15 @@ import optax
 from jax import Array
 from jax.flatten_util import ravel_pytree
 
+from autotelic.compiling import compile_jax, jax_defaults
+
 _WEIGHT_DECAY = 0.05
 _SOFTENING = 0.1
 """The loss is a miss's length, so that outliers count little, and is rounded off below this."""
 _GLITCH = 30.0
 """A target this many times the usual size is not learned from."""
+_ONE_THREAD = {"xla_cpu_multi_thread_eigen": False}
+"""With more threads the order of sums, and so the result, would depend on the machine."""
 
 
 class Shape(NamedTuple):
@@ -60,14 +65,13 @@ class Perceptron:
     """Compiled functions for networks of one shape. They use one core, and leave a GPU alone."""
 
     def __init__(self, shape: Shape) -> None:
-        self._cpu = jax.devices("cpu")[0]
         self._periods = np.array(shape.input_periods, np.float32)
-        self._layout = eqx.filter_eval_shape(_Layers, shape, jax.ShapeDtypeStruct((2,), np.uint32))
-        # With more threads the order of sums, and so the result, would depend on the machine.
-        jit = functools.partial(jax.jit, compiler_options={"xla_cpu_multi_thread_eigen": False})
-        self.predict = jit(jax.vmap(self._predict, (None, 0)))
-        self.linearise = jit(jax.vmap(self._linearise, (None, 0)))
-        self.train = jit(self._train)
+        with jax_defaults():
+            key = jax.ShapeDtypeStruct((2,), np.uint32)
+            self._layout = eqx.filter_eval_shape(_Layers, shape, key)
+        self.predict = _compiled(jax.vmap(self._predict, (None, 0)))
+        self.linearise = _compiled(jax.vmap(self._linearise, (None, 0)))
+        self.train = _compiled(self._train)
 
     def initial(self, rng: np.random.Generator) -> list[Any]:
         """Return weights that predict 0 everywhere, with a fresh state for the optimiser."""
@@ -82,7 +86,8 @@ class Perceptron:
 
     def put(self, arrays: list[Any]) -> list[Any]:
         """Pin arrays to the CPU, and with them whatever is computed from them."""
-        return jax.device_put(arrays, self._cpu)
+        with jax_defaults():
+            return jax.device_put(arrays, _cpu())
 
     def _layers(self, weights: Array) -> Any:
         zeros = jax.tree.map(lambda leaf: jnp.zeros(leaf.shape, np.float32), self._layout)
@@ -123,3 +128,31 @@ class Perceptron:
 
 
 perceptron = functools.cache(Perceptron)
+
+
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile once for each shape of inputs, so that a call has only two settings to set aside."""
+    programs: dict[tuple[int, ...], Callable[..., Any]] = {}
+
+    def call(weights: Any, inputs: Any, *rest: Any) -> Any:
+        if inputs.shape not in programs:
+            with jax.default_device(_cpu()):
+                program = compile_jax(function, weights, inputs, *rest, options=_ONE_THREAD)
+            programs[inputs.shape] = program
+        with jax.disable_jit(False), jax.transfer_guard_host_to_device("allow"):
+            return programs[inputs.shape](weights, inputs, *rest)
+
+    return call
+
+
+@functools.cache
+def _cpu() -> Any:
+    try:
+        return jax.devices("cpu")[0]
+    except (RuntimeError, AssertionError):
+        # JAX_PLATFORMS leaves out the CPU, or names hardware that is not here. A client of our own
+        # gives the usual numbers, and leaves that setting as it is for the user's own code.
+        from jaxlib.xla_client import make_cpu_client
+
+        client: Any = make_cpu_client()
+        return client.devices()[0]

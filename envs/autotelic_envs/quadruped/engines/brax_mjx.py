@@ -1,9 +1,10 @@
-"""Brax's `mjx` pipeline, the only one of its four that is still maintained."""
+"""Brax's `mjx` pipeline. Brax no longer maintains this thin wrapper; MuJoCo maintains MJX."""
 
 import contextlib
 import io
 import warnings
 from functools import partial
+from unittest import mock
 
 import jax
 import jax.numpy as jnp
@@ -39,20 +40,44 @@ def simulation(robot: Robot, step: float) -> Simulate:
         return jax.lax.scan(interval, start, waves)[1]
 
     def walk_all(gaits: jax.Array) -> jax.Array:
-        with warnings.catch_warnings():  # Brax's use of MJX's older names is not the user's to fix.
-            warnings.filterwarnings("ignore", category=DeprecationWarning, module="brax")
+        factor = jax.scipy.linalg.cho_factor if on_gpu() else cho_factor
+        with (
+            jax.default_matmul_precision("highest"),  # A GPU would round to TF32's three digits.
+            mock.patch.object(jax.scipy.linalg, "cho_factor", factor),
+            warnings.catch_warnings(),
+        ):
+            # How Brax uses MJX, and how MJX uses NumPy, are not the user's to fix.
+            warnings.filterwarnings("ignore", category=DeprecationWarning, module="brax|mujoco")
+            warnings.filterwarnings("ignore", category=FutureWarning, module="brax|mujoco")
             return jax.vmap(walk)(gaits)
 
     return walk_all
+
+
+def cho_factor(matrix: jax.Array, lower: bool = False) -> tuple[jax.Array, bool]:
+    """Cholesky's factorisation, row by row, to stand in for JAX's while MJX is traced for a CPU.
+
+    MJX factorises up to six matrices of 18 × 18 in each step. The LAPACK inside JAX 0.12 is so slow
+    on matrices this small that it would take 40% of the simulation's time.
+    """
+    size = len(matrix)
+
+    def add_row(i: jax.Array, upper: jax.Array) -> jax.Array:
+        row = matrix[i] - (upper[:, i, None] * upper).sum(axis=0)
+        return upper.at[i].set(jnp.where(jnp.arange(size) >= i, row / jnp.sqrt(row[i]), 0))
+
+    upper = jax.lax.fori_loop(0, size, add_row, jnp.zeros_like(matrix))
+    return upper.T if lower else upper, lower
 
 
 RECIPE = Recipe(
     simulation,
     chunk=16,
     singles=7,
-    # XLA's older code generator compiles this twice as fast, and the result runs faster too.
     cpu_options=(
+        # XLA's older code generator, where it still exists, compiles this faster.
         ("xla_cpu_use_fusion_emitters", False),
+        # Calls to the YNNPACK library cost more than they save on such small arrays.
         ("xla_cpu_experimental_ynn_fusion_type", ""),
     ),
 )

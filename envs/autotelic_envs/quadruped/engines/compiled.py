@@ -1,6 +1,7 @@
 """Runs a simulation that is written in JAX: compiled once for a few shapes, on cores or a GPU."""
 
 import contextlib
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -13,6 +14,7 @@ from jax.experimental.compilation_cache.compilation_cache import reset_cache
 from jax.experimental.xla_metadata import set_xla_metadata
 
 from autotelic import Floats
+from autotelic.compiling import compile_jax, jax_defaults
 from autotelic_envs.quadruped.robot import Robot
 
 Simulate = Callable[[jax.Array], jax.Array]
@@ -35,7 +37,17 @@ class Recipe(NamedTuple):
 
 
 def on_gpu() -> bool:
-    return jax.default_backend() != "cpu"
+    """Start JAX, on the CPU if it was told to use hardware that this machine lacks."""
+    try:
+        return jax.default_backend() != "cpu"
+    except (RuntimeError, AssertionError):
+        logging.getLogger("autotelic").warning(
+            "JAX could not start the hardware that it was set to use, so the quadruped runs on "
+            "the CPU. Check JAX_PLATFORMS."
+        )
+        jax.config.update("jax_platforms", "cpu")
+        jax.config.update("jax_platform_name", "cpu")
+        return False
 
 
 def chunk_size(n: int, recipe: Recipe, *, gpu: bool) -> int:
@@ -62,9 +74,13 @@ class CompiledEngine:
         program = _program(self._recipe, self._robot, self._step, size)
         chunks = np.zeros((-(-len(actions) // size), size, 2, 12), np.float32)
         chunks.reshape(-1, 2, 12)[: len(actions)] = self._robot.gaits(actions)
+
+        def walk(gaits: Any) -> Floats:
+            with jax_defaults():
+                return np.asarray(program(gaits))
+
         spread = self._threads.map if self._threads and len(chunks) > 1 else map
-        poses = spread(lambda gaits: np.asarray(program(gaits)), chunks)
-        return np.concatenate(list(poses))[: len(actions)]
+        return np.concatenate(list(spread(walk, chunks)))[: len(actions)]
 
     def close(self) -> None:
         if self._threads:
@@ -75,15 +91,24 @@ class CompiledEngine:
 def _program(recipe: Recipe, robot: Robot, step: float, size: int) -> Callable[..., jax.Array]:
     """Compile one shape, once in a process, whichever environment asks."""
     gaits = jax.ShapeDtypeStruct((size, 2, 12), np.float32)
-    with jax.enable_x64(False):
+    with jax_defaults():
         simulate = jax.jit(recipe.simulation(robot, step))
-        with _kept_on_disk():
-            if not on_gpu():
-                tuned = _as_one_kernel(simulate) if recipe.one_kernel else simulate
-                # These settings only add speed, and XLA drops them without notice between releases.
-                with contextlib.suppress(jax.errors.JaxRuntimeError):
-                    return jax.jit(tuned).lower(gaits).compile(dict(recipe.cpu_options))
-            return simulate.lower(gaits).compile()
+    # These settings only add speed, and XLA drops them without notice between releases.
+    options = {} if on_gpu() else dict(filter(_is_known, recipe.cpu_options))
+    with _kept_on_disk():
+        if recipe.one_kernel and not on_gpu():
+            with contextlib.suppress(jax.errors.JaxRuntimeError):
+                return compile_jax(_as_one_kernel(simulate), gaits, options=options)
+        return compile_jax(simulate, gaits, options=options)
+
+
+@cache
+def _is_known(option: tuple[str, Any]) -> bool:
+    try:
+        compile_jax(lambda: None, options=dict([option]))
+    except jax.errors.JaxRuntimeError:
+        return False
+    return True
 
 
 def _as_one_kernel(simulate: Simulate) -> Simulate:
