@@ -11,6 +11,7 @@ class VocalTract:
     The tube is 17 cm long, closed at the glottis and open at the lips.
     """
 
+    simulated = True
     action_space = Box([-1.5] * 16, [1.5] * 16)
     goal_space = Box([0, 0, 0], [5_000] * 3, ["f1", "f2", "f3"])
     origin = np.array([515.0, 1_540.0, 2_550.0])
@@ -31,6 +32,7 @@ class Thrower:
     The actions are the angles and speeds at release. The outcome is where the ball ends up.
     """
 
+    simulated = True
     action_space = Box([-1.5] * 4 + [-3] * 4, [1.5] * 4 + [3] * 4)
     goal_space = Box([-30, -30], [30, 30], ["x", "y"])
     origin = np.zeros(2)
@@ -56,6 +58,7 @@ class Thrower:
 class Maze:
     """A point makes 12 moves through a winding corridor, and slides along its walls."""
 
+    simulated = True
     action_space = Box([-0.3] * 24, [0.3] * 24)
     goal_space = Box([0, 0], [1, 1], ["x", "y"])
     origin = np.array([0.1, 0.1])

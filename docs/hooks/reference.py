@@ -38,6 +38,10 @@ MEANINGS = {
     "batch": "Actions proposed before their outcomes return. The default is the method's, or "
     "less in a short run.",
     "horizon": "Rollouts that schedules plan for. The default is the run's first budget.",
+    "pilot": "Rollouts of the pilot run that finds `limits.centres`, outside the budget. The "
+    "default is the horizon for a simulator. A real robot makes a pilot run only if this is given.",
+    "timeout": "Seconds that one call to a component may take before the run stops. By default "
+    "there is no limit. It may be changed when a run is resumed.",
     "warmup": "Random actions to start with. The default is the method's, or less in a short run.",
     "seeds": f"In a study: how many seeds, or a list of them. The default is {DEFAULT_SEEDS}.",
     "variants": "In a study: a table for each variant, whose keys override the shared ones.",

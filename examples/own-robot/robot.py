@@ -13,6 +13,7 @@ class Pointer:
         wobble: The standard deviation of each motor's error, in radians.
     """
 
+    simulated = True  # Remove this for hardware, which then moves only when it is asked to.
     action_space = Box([-1.2, -1.2], [1.2, 1.2], names=["pan", "tilt"])
     goal_space = Box([-4, -3], [4, 3], names=["x", "y"])
 

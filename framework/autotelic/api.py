@@ -14,7 +14,7 @@ from autotelic.runs.manifests import stored_horizon
 from autotelic.runs.progress import Callback
 from autotelic.runs.record import Run
 from autotelic.runs.running import execute
-from autotelic.studies.conducting import conduct, validate
+from autotelic.studies.conducting import conduct
 from autotelic.studies.config import resolve_study
 from autotelic.studies.folder import StudyFolder
 from autotelic.studies.record import Study, StudyError
@@ -31,6 +31,9 @@ def run(
     report: bool = True,
 ) -> Run:
     """Carry out one run. The same call resumes it, and a larger budget extends it.
+
+    A robot that does not say `simulated = True` makes only the budget's moves, unless the config
+    asks for tests or a pilot.
 
     Args:
         config: A TOML file, the name of a bundled example, or a dict.
@@ -73,9 +76,9 @@ def compare(
         out: The study's folder.
         settings: Changes to the config by dotted key, such as `{"seeds": 20}`.
         vary: Values to compare, by dotted key: `{"interest": ["uct", Surprise()]}`. Several keys
-            give a grid. Each run gets its own copy of an object.
+            give a grid. Each run gets its own copy of an object, unless that is a real robot.
         jobs: How many runs go at once. The default is one for each core, or all that a cluster
-            can take. Results are the same.
+            can take. Results are the same. A real robot's runs go one at a time, in this process.
         scheduler: The address of a Dask scheduler, or a Dask cluster or client.
         progress: Whether to draw a progress bar on standard error.
         report: Whether to write report.html at the end. results.csv is always written.
@@ -87,8 +90,7 @@ def compare(
     jobs = None if jobs is None else whole_number(jobs, "jobs", 1, 4096)
     with document.blamed():
         resolved = resolve_study(document, settings or {}, vary or {})
-        tables = validate(resolved)
-    conduct(resolved, tables, out, jobs=jobs, scheduler=scheduler, progress=progress)
+    conduct(resolved, document, out, jobs=jobs, scheduler=scheduler, progress=progress)
     if report:
         write_report(out)
     else:

@@ -340,6 +340,7 @@ class Flat:
 
 @sound
 class Robot:
+    simulated = True
     action_space = goal_space = Box([-1, -1], [1, 1])
 
     def rollout(self, actions):

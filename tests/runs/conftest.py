@@ -1,4 +1,5 @@
 import io
+import json
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
@@ -44,6 +45,24 @@ def run(tmp_path, config_with):
         return autotelic.run(config, tmp_path / name, callback=callback, cores=1, report=False)
 
     return run
+
+
+@pytest.fixture
+def rig(tmp_path, parts, monkeypatch):
+    """A real robot's table for a config, and what has been done to it."""
+    log = tmp_path / "rig.log"
+    log.touch()
+    monkeypatch.setenv("RIG_LOG", str(log))
+
+    def events(kind):
+        lines = map(json.loads, log.read_text().splitlines())
+        return [detail for event, detail in lines if event == kind]
+
+    return SimpleNamespace(
+        use=f"{parts.file}:Rig",
+        events=events,
+        moves=lambda: [row for batch in events("rollout") for row in batch],
+    )
 
 
 @pytest.fixture

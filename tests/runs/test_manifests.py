@@ -155,7 +155,7 @@ def test_a_missing_file_stops_the_run_and_nothing_is_overwritten(name, run, cont
 def test_a_manifest_that_lacks_any_entry_is_named(run):
     file = run().folder / "run.json"
     manifest = json.loads(file.read_text())
-    for key in manifest.keys() - {"units"}:
+    for key in manifest.keys() - {"units", "real"}:
         file.write_text(json.dumps({k: v for k, v in manifest.items() if k != key}))
         with pytest.raises(InputError, match=r"run\.json is damaged"):
             run(budget=200)

@@ -44,6 +44,7 @@ class Dies(Spread):
 class Slider:
     """A robot with no test goals. It can log its process, and wait while a file exists."""
 
+    simulated = True
     action_space = autotelic.Box([-1, -1], [1, 1])
     goal_space = autotelic.Box([-3, -3], [3, 3])
 

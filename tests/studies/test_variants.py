@@ -8,7 +8,7 @@ import autotelic
 from autotelic.cli import main
 from autotelic.cli.comparing import split_values
 from autotelic.config.documents import read_document
-from autotelic.studies.conducting import validate
+from autotelic.runs.running import check
 from autotelic.studies.config import resolve_study
 from autotelic.studies.folder import StudyFolder
 
@@ -23,8 +23,9 @@ def configs(source, settings=None, **vary):
 )
 def test_bundled_studies_are_valid_and_their_variants_differ(name, count):
     study = resolve_study(read_document(name), {}, {})
-    assert len(validate(study)) == len({str(v.config.to_config()) for v in study.variants}) == count
+    assert len(study.variants) == len({str(v.config.to_config()) for v in study.variants}) == count
     assert study.seeds == list(range(10))
+    assert not any(check(variant.config).real for variant in study.variants)
 
 
 def test_varied_keys_make_a_grid(small):

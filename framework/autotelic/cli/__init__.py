@@ -71,6 +71,10 @@ def main(context: click.Context, debug: bool) -> None:
     context.call_on_close(lambda: logger.removeHandler(handler))
     if context.invoked_subcommand in ("run", "compare"):
         options.import_from_working_folder()
+    if context.invoked_subcommand in ("run", "compare", "check"):
+        from autotelic.runs.watchdog import owning_the_process
+
+        context.with_resource(owning_the_process())
     if isinstance(sys.stdout, io.TextIOWrapper):
         # On Windows a redirected stream would otherwise take the system's code page.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

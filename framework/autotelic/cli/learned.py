@@ -3,16 +3,18 @@
 import contextlib
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from autotelic.cli import options
+from autotelic.cli import consent, options
 from autotelic.errors import InputError
 
 if TYPE_CHECKING:
     from autotelic import Box, Explorer, Floats
+    from autotelic.runs.goal_sets import GoalSet
     from autotelic.runs.robot import Robot
 
 context_option = click.option(
@@ -26,6 +28,7 @@ context_option = click.option(
 @click.option("--goal", "typed", multiple=True, metavar="U,V,…", help="A goal. May be repeated.")
 @context_option
 @click.option("--no-rollout", is_flag=True, help="Give the actions without trying them.")
+@consent.yes
 @options.settings
 @options.trust
 def reach(
@@ -34,21 +37,28 @@ def reach(
     typed: tuple[str, ...],
     context: str | None,
     no_rollout: bool,
+    yes: bool,
     settings: dict[str, Any],
     trust: tuple[str, ...],
 ) -> None:
-    """Print the learned action for each goal, and where it leads, as CSV."""
+    """Print the learned action for each goal, and where it leads, as CSV.
+
+    To see where it leads, the robot makes one move for each goal.
+    """
     import numpy as np
 
     from autotelic import Explorer
     from autotelic.runs.export import titles
+    from autotelic.runs.goal_sets import GoalSet
     from autotelic.runs.reopening import reopen_environment
+    from autotelic.runs.watchdog import watched
     from autotelic.storage.goal_files import read_goals
     from autotelic.storage.tables import write_csv
 
     if bool(file) == bool(typed):
         raise InputError("Give either a file of goals or --goal, as in: --goal 3,1,0")
-    with contextlib.ExitStack() as stack:
+    results = sys.stdout
+    with watched(setting=None), contextlib.ExitStack() as stack:
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         explorer = Explorer.load(folder, trust=trust)
         space = explorer.goal_space
@@ -62,17 +72,41 @@ def reach(
             raise InputError(f"{error}\nFor the actions alone, add --no-rollout.") from error
         if robot:
             stack.callback(robot.close)
-        contexts = starting_states(explorer, robot, len(goals), context, contexts)
-        actions = explorer.reach(goals, contexts)
+        wanted = GoalSet(goals, starting_states(explorer, robot, len(goals), context, contexts))
         header = [*titles("context", explorer.context_space), *titles("goal", space)]
         header += titles("action", explorer.action_space)
-        columns = [goals, actions] if contexts is None else [contexts, goals, actions]
+        header += [*titles("outcome", space), "error", "gap"] if robot else []
         gaps = warn_of_gaps(explorer, goals)
-        if robot:
-            outcomes = robot.rollout(actions)
-            header += [*titles("outcome", space), "error", "gap"]
-            columns += [outcomes, space.distance(goals, outcomes), gaps]
-    write_csv(sys.stdout, header, (row.tolist() for row in np.column_stack(columns)))
+        if robot and robot.is_real:
+            consent.confirm(
+                f"The {robot.part} is real, and will make {len(goals):,} "
+                f"move{'s' * (len(goals) > 1)}. For the actions alone, add --no-rollout.",
+                yes=yes,
+            )
+        write_csv(results, header, _reached(explorer, robot, wanted, gaps, results))
+
+
+def _reached(
+    explorer: "Explorer", robot: "Robot | None", wanted: "GoalSet", gaps: "Floats", out: IO[str]
+) -> Iterator[list[float]]:
+    """Yield a row for each goal. A real robot's is written out before its next move."""
+    import numpy as np
+
+    from autotelic.runs.evaluation import try_goals
+
+    def rows(*columns: "Floats | None") -> list[list[float]]:
+        return np.column_stack([column for column in columns if column is not None]).tolist()
+
+    if robot is None:
+        yield from rows(wanted.contexts, wanted.goals, explorer.reach(*wanted))
+        return
+    done = 0
+    for contexts, actions, outcomes in try_goals(explorer, robot, robot, wanted):
+        now = slice(done, done := done + len(actions))
+        errors = explorer.goal_space.distance(wanted.goals[now], outcomes)
+        yield from rows(contexts, wanted.goals[now], actions, outcomes, errors, gaps[now])
+        out.flush()
+        robot.stop_if_dead()
 
 
 @click.command()
@@ -102,7 +136,7 @@ def parse_point(text: str, space: "Box", option: str) -> "Floats":
 def starting_states(
     explorer: "Explorer", robot: "Robot | None", n: int, typed: str | None, listed: "Floats | None"
 ) -> "Floats | None":
-    """Return each goal's context, and put the robot there: as typed, as listed, or where it is."""
+    """Return each goal's context, as typed or as listed. None means wherever the robot is."""
     space = explorer.context_space
     if space is None and typed:
         raise InputError("This run has no contexts. Remove --context.")
@@ -112,7 +146,7 @@ def starting_states(
         raise InputError("This robot's starting state matters. Give it with --context.")
     if robot and listed is not None and not robot.has("set_contexts"):
         raise InputError(f"The {robot.part} has no set_contexts(). Add --no-rollout.")
-    return robot.place(listed, n) if robot else listed
+    return listed
 
 
 def warn_of_gaps(explorer: "Explorer", goals: "Floats") -> "Floats":

@@ -45,17 +45,9 @@ def _summary(run: "Run", *, reported: bool) -> str:
     counts += [f"{summary['failed']:,} failed"] * bool(summary["failed"])
     counts += [f"after a pilot of {summary['pilot_rollouts']:,}"] * bool(summary["pilot_rollouts"])
     lines = [f"{run.config['method']} on {run.config['environment']['use']}: {', '.join(counts)}."]
-    if summary["error"] is not None:
-        lines.append(
-            f"Error on {summary['test_goals']:,} test goals: {summary['error']:.4g} "
-            f"(nearest lookup {summary['nearest_error']:.4g}, "
-            f"standing still {summary['standing_still_error']:.4g})."
-        )
-        if len(set(run.goal_space.width.tolist())) > 1:
-            lines.append(
-                f"With each dimension divided by its range: {summary['scaled_error']:.4g}."
-            )
-    example = run.test_goals[0] if len(run.test_goals) else run.origin
+    lines += _test_lines(run) if summary["error"] is not None else _exploration_lines(run)
+    reached = run.test_goals if len(run.test_goals) else run.outcomes[~run.failed][-1:]
+    example = reached[0] if len(reached) else run.origin
     goal = ",".join(f"{value:.2g}" for value in example)
     parts = [
         part["use"] for part in run.config.values() if isinstance(part, dict) and "use" in part
@@ -74,6 +66,39 @@ def _summary(run: "Run", *, reported: bool) -> str:
             f"  the same command with --set budget={2 * summary['rollouts']}, to learn more",
         ]
     )
+
+
+def _test_lines(run: "Run") -> list[str]:
+    summary = run.summary
+    nearest = "nearest recorded outcome" if run.is_real else "nearest lookup"
+    lines = [
+        f"Error on {summary['test_goals']:,} test goals: {summary['error']:.4g} "
+        f"({nearest} {summary['nearest_error']:.4g}, "
+        f"staying at the origin {summary['standing_still_error']:.4g})."
+    ]
+    if len(set(run.goal_space.width.tolist())) > 1:
+        lines.append(f"With each dimension divided by its range: {summary['scaled_error']:.4g}.")
+    if failed := summary["failed_tests"]:
+        lines.append(
+            f"{failed:,} of those {summary['test_goals']:,} tests failed, and each counts as "
+            "missing by at least the diagonal of the goal space."
+        )
+    return lines
+
+
+def _exploration_lines(run: "Run") -> list[str]:
+    summary, lines = run.summary, []
+    if "recent_gap" in summary:
+        lines.append(
+            f"Its latest outcomes lie {summary['recent_gap']:.3g} from the nearest earlier ones "
+            f"(recent gap), and its outcomes {summary['spread']:.3g} from their mean (spread)."
+        )
+    if run.is_real:
+        lines.append(
+            "It was not tested. To measure its error, which takes more moves, add to the same "
+            f"command: --set evaluation.count={len(run.test_goals) or 20}"
+        )
+    return lines
 
 
 def _can_draw(run: "Run") -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from autotelic.cli import learned, options
+from autotelic.cli import consent, learned, options
 from autotelic.errors import InputError
 
 
@@ -31,6 +31,7 @@ def report(folder: Path) -> None:
     help="The GIF to write.",
 )
 @learned.context_option
+@consent.yes
 @options.settings
 @options.trust
 def replay(
@@ -38,6 +39,7 @@ def replay(
     typed: str,
     out: Path,
     context: str | None,
+    yes: bool,
     settings: dict[str, Any],
     trust: tuple[str, ...],
 ) -> None:
@@ -45,19 +47,29 @@ def replay(
     from autotelic import Explorer
     from autotelic.report.animation import write_gif
     from autotelic.runs.reopening import reopen_environment
+    from autotelic.runs.watchdog import watched
 
     if out.suffix.lower() != ".gif":
         raise InputError(f'--out names the GIF to write, as in walk.gif, not "{out}".')
-    with contextlib.ExitStack() as stack:
+    results = sys.stdout
+    with watched(setting=None), contextlib.ExitStack() as stack:
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         explorer = Explorer.load(folder, trust=trust)
         goals = learned.parse_point(typed, explorer.goal_space, "--goal")[None]
         if (robot := reopen_environment(folder, settings, trust)) is None:
             raise InputError(f"{folder} names no environment. Add: --set environment=NAME")
         stack.callback(robot.close)
-        actions = explorer.reach(goals, learned.starting_states(explorer, robot, 1, context, None))
+        start = learned.starting_states(explorer, robot, 1, context, None)
         learned.warn_of_gaps(explorer, goals)
+        if robot.is_real and robot.has("frames"):
+            consent.confirm(f"The {robot.part} is real, and will make 1 move.", yes=yes)
+        # One that cannot be filmed is refused below, and must not be put anywhere before that.
+        start = robot.place(start if robot.has("frames") else None, 1)
+        actions = explorer.reach(goals, start)
         write_gif(robot, actions[0], goals[0], out)
+        if robot.is_real:  # Filming was its move, and measuring the outcome would be another.
+            click.echo(f"Wrote {out}.", file=results)
+            return
         outcomes = robot.rollout(actions)
     reached = ",".join(f"{value:.3g}" for value in outcomes[0])
     error = explorer.goal_space.distance(goals, outcomes)[0]

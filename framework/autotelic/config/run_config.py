@@ -10,18 +10,25 @@ from attrs.validators import ge, le, optional
 from autotelic.errors import InputError, spelling
 from autotelic.explorer import recipe
 from autotelic.explorer.explorer import MAX_BATCH, MAX_ROLLOUTS
-from autotelic.explorer.recipe import Recipe, resolve_recipe
-from autotelic.host.options import check_options, construct, respell, whole_number
+from autotelic.explorer.recipe import Recipe, UnusedPartError, resolve_recipe
+from autotelic.host.options import check_options, construct, convert, respell, whole_number
 from autotelic.host.parts import Part, find_part
 
-KEYS = ("environment", "budget", "seed", "batch", "horizon", "evaluation", *recipe.KEYS)
+KEYS = (
+    *("environment", "budget", "seed", "batch", "horizon", "pilot", "timeout", "evaluation"),
+    *recipe.KEYS,
+)
 
 DEFAULT_BUDGET = 10_000
+DEFAULT_SEARCH = 2_000
 
 
 @attrs.frozen(kw_only=True)
 class EvaluationOptions:
-    """The `[evaluation]` table. Test rollouts are not counted, and never learned from."""
+    """The `[evaluation]` table. Test rollouts are not counted, and never learned from.
+
+    A run tests a real robot only if `goals`, `count` or `search` is given.
+    """
 
     goals: str | None = None
     """A file of test goals, relative to the config. The default is the environment's own."""
@@ -29,8 +36,14 @@ class EvaluationOptions:
     """How many to use, at most: by default all of a file's, or 100. 0 turns testing off."""
     every: int | None = attrs.field(default=None, validator=optional(ge(1)))
     """Rollouts between tests, rounded up to a whole batch. By default a tenth of the horizon."""
-    search: int = attrs.field(default=2_000, validator=[ge(100), le(MAX_BATCH)])
-    """Rollouts spent finding test goals, where neither a file nor the environment gives any."""
+    search: int | None = attrs.field(default=None, validator=optional([ge(100), le(MAX_BATCH)]))
+    """Rollouts spent finding test goals, where neither a file nor the environment gives any. The
+    default is 2,000 for a simulator, and one for each goal for a real robot."""
+
+    @property
+    def asks_for_tests(self) -> bool:
+        """Whether the user wants tests even of a real robot."""
+        return self.count != 0 and any((self.goals, self.count, self.search))
 
 
 @attrs.frozen(kw_only=True)
@@ -43,6 +56,10 @@ class RunConfig:
     seed: int
     batch: int
     horizon: int
+    pilot: int | None
+    """The rollouts of a pilot run, if the config asks for one."""
+    timeout: float | None
+    """The seconds that one call to a component may take. It is no part of what the run is."""
     evaluation: EvaluationOptions
     base: Path
     """The folder that the config's paths are relative to."""
@@ -51,6 +68,12 @@ class RunConfig:
     def every(self) -> int:
         """Rollouts between snapshots."""
         return self.evaluation.every or max(self.horizon // 10, 1)
+
+    @property
+    def pilot_rollouts(self) -> int:
+        """The rollouts of the pilot run that the method needs, or 0."""
+        limits = self.recipe.limits
+        return (self.pilot or self.horizon) if limits and limits.needs_pilot else 0
 
     @property
     def parts(self) -> list[Part]:
@@ -62,6 +85,7 @@ class RunConfig:
         evaluation = attrs.asdict(self.evaluation, filter=lambda _, value: value is not None)
         return {
             **{key: getattr(self, key) for key in ("budget", "seed", "batch", "horizon")},
+            **({"pilot": self.pilot} if self.pilot else {}),
             "environment": self.environment.to_config(),
             **self.recipe.to_config(),
             "evaluation": {**evaluation, "every": self.every},
@@ -91,6 +115,26 @@ def resolve_run(table: Mapping[str, Any], base: Path, horizon: int | None = None
         seed=whole_number(table.get("seed", 0), "seed", 0),
         batch=whole_number(table.get("batch", batch), "batch", 1, MAX_BATCH),
         horizon=horizon,
+        pilot=_pilot(table.get("pilot"), chosen),
+        timeout=None if table.get("timeout") is None else seconds(table["timeout"], "timeout"),
         evaluation=construct(EvaluationOptions, evaluation, "[evaluation]"),
         base=base,
     )
+
+
+def seconds(value: Any, what: str) -> float:
+    """Return the value, if it is a time limit."""
+    if (limit := convert(value, float, what)) <= 0:
+        raise InputError(f"{what} must be a number of seconds above 0, not {limit:g}.")
+    return limit
+
+
+def _pilot(value: Any, chosen: Recipe) -> int | None:
+    if value is None:
+        return None
+    if not (chosen.limits and chosen.limits.actions):
+        raise UnusedPartError(
+            f'The {chosen.source} does not limit actions, so it would ignore "pilot". Remove it.',
+            "pilot",
+        )
+    return whole_number(value, "pilot", 1, MAX_ROLLOUTS)

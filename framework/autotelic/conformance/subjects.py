@@ -1,5 +1,6 @@
 """Works out which components a user means to check, and with what options."""
 
+import contextlib
 import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 
 from autotelic.errors import InputError
 from autotelic.host.hooks import KINDS
@@ -15,6 +17,7 @@ from autotelic.host.options import REQUIRED, options_of
 from autotelic.host.parts import Part, find_part, load_entry, missing_requirements, required_methods
 from autotelic.host.registry import Entry, canonical, installed, is_installed
 from autotelic.interfaces import Method
+from autotelic.runs.robot import Robot
 
 PLUGIN = "plugin"
 """The kind of a subject that stands for a whole plugin, which has nothing that can be checked."""
@@ -37,6 +40,14 @@ class Subject:
     def part(self) -> Part:
         """The component, ready to be built."""
         return find_part(self.kind, self.spec)
+
+    @cached_property
+    def is_real_robot(self) -> bool:
+        """Whether it is one. It is built to see, since its options may decide."""
+        if self.kind != "environment" or self.missing:
+            return False
+        with contextlib.closing(Robot(self.part, np.random.default_rng(0))) as robot:
+            return robot.is_real
 
 
 def find_subjects(target: Any, options: Mapping[str, Any]) -> list[Subject]:

@@ -6,21 +6,20 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from autotelic.arrays import Floats
 from autotelic.config.run_config import RunConfig
 from autotelic.errors import AutotelicError, ComponentError
 from autotelic.explorer import saving
 from autotelic.explorer.explorer import Explorer
 from autotelic.explorer.trials import Trials
-from autotelic.runs.bench import Bench
+from autotelic.runs.bench import Bench, Mover
 from autotelic.runs.evaluation import Evaluation, evaluate
-from autotelic.runs.goal_sets import GoalSet, search_goals
+from autotelic.runs.exploration import Exploration, exploration_of
+from autotelic.runs.goal_sets import GoalSet, search_goals, stored_goals
+from autotelic.runs.journal import LEARNING
 from autotelic.runs.progress import Callback, Progress
-from autotelic.runs.record import RegionMap, read_snapshot, write_snapshot
-from autotelic.runs.robot import Robot
-from autotelic.storage.files import read_json, read_tree, reading, write_json, write_tree
+from autotelic.runs.record import RegionMap, Run, read_snapshot, write_snapshot
+from autotelic.storage.files import damaged, read_json, read_tree, reading, write_json, write_tree
 from autotelic.storage.folder import Folder
 
 MOST_FAILURES_IN_A_ROW = 1_000
@@ -44,49 +43,66 @@ class Driver:
         config: RunConfig,
         folder: Folder,
         explorer: Explorer,
-        robot: Robot,
         bench: Bench,
         manifest: dict[str, Any],
+        purpose: str = LEARNING,
     ) -> None:
         self._config, self._folder, self._manifest = config, folder, manifest
-        self._explorer, self._robot, self._bench = explorer, robot, bench
+        self._explorer, self._robot, self._bench = explorer, bench.robot, bench
+        self._purpose = purpose
         self._seconds: dict[str, float] = collections.defaultdict(float)
         self._latest: dict[str, float] = collections.defaultdict(float)
         """The seconds that each activity took the last time."""
         self._evaluation: Evaluation | None = None
+        self._exploration: Exploration | None = None
+        self._robot_works = True
+        """Whether any rollout of the latest test succeeded."""
         self._saved = self._snapshot_at = self._failures_in_a_row = 0
         """Numbers of rollouts."""
         self._saved_when = time.perf_counter()
 
     def prepare(self, tests: GoalSet | None) -> None:
-        """Pick up what the folder holds, and only then write to it."""
-        folder = self._folder
+        """Pick up what the folder holds, and only then write to it.
+
+        With no `tests` a search finds some, and with empty ones the run is not tested.
+        """
+        folder, config = self._folder, self._config
         if folder.committed():
             self._resume()
-        if self._saved or folder.tests.exists():
-            with reading(folder.tests):
-                self._tests = GoalSet(**read_tree(folder.tests))
-        else:
-            with self._timed("testing"):
-                self._tests = tests or search_goals(self._config, self._bench)
-            write_tree(folder.tests, self._tests._asdict())
         summary = read_json(folder.summary) if folder.summary.exists() else {}
-        if self._manifest["config"]["budget"] != self._config.budget:
-            self._manifest["config"]["budget"] = self._config.budget
-            folder.write_manifest(self._manifest)
-        if self._snapshot_is_due():  # A stop came between a save and its test.
+        changeable = {key: config.to_config()[key] for key in ("budget", "evaluation")}
+        manifest, real = self._manifest, self._robot.is_real
+        is_news = manifest.get("real") != real and self._saved < config.budget
+        if is_news or changeable != {key: manifest["config"][key] for key in changeable}:
+            manifest["config"].update(changeable)
+            manifest["real"] = real
+            folder.write_manifest(manifest)
+        if tests is None:
+            with self._timed("testing"):
+                tests = search_goals(config, self._bench)
+        self._tests = tests
+        if not len(tests.goals):
+            self._evaluation = None
+        if not folder.tests.exists() or (len(tests.goals) and not stored_goals(folder)):
+            write_tree(folder.tests, tests._asdict())
+
+        latest = (self._snapshot_at, config.budget)
+        is_summed_up = (summary.get("rollouts"), summary.get("budget")) == latest
+        lacks_error = not is_summed_up or summary.get("error") is None
+        # A stop may have come between a save and its test, or the last test gave no error.
+        retest = self._snapshot_at == config.budget and self._can_test() and lacks_error
+        if self._snapshot_is_due() or retest:
             self._snapshot()
-        elif self._snapshot_at and (summary.get("rollouts"), summary.get("budget")) != (
-            self._snapshot_at,
-            self._config.budget,
-        ):
+        elif self._snapshot_at and not is_summed_up:
             self._write_summary()
 
     def drive(self, callbacks: list[Callback]) -> None:
         """Spend the rest of the budget."""
         budget, explorer = self._config.budget, self._explorer
+        mover = self._bench.learner(self._purpose, explorer.rollouts)
         while explorer.rollouts < budget:
-            trials, outcomes = self._try_batch(min(self._config.batch, budget - explorer.rollouts))
+            n = self._robot.at_once(min(self._config.batch, budget - explorer.rollouts))
+            trials, outcomes = self._try_batch(mover, n)
             unsaved = time.perf_counter() - self._saved_when
             if self._snapshot_is_due():
                 self._save()
@@ -96,7 +112,8 @@ class Driver:
             try:
                 self._stop_if_hopeless()
                 now = Progress(
-                    explorer.rollouts, budget, self._evaluation, trials, outcomes, explorer
+                    *(explorer.rollouts, budget, self._evaluation, trials, outcomes, explorer),
+                    self._exploration,
                 )
                 for callback in callbacks:
                     callback(now)
@@ -104,13 +121,27 @@ class Driver:
                 with contextlib.suppress(AutotelicError):
                     self._save()
                 raise
+        self._stop_if_hopeless()
+        if not self._robot_works:
+            again = "a larger budget" if self._robot.is_real else "the same command"
+            raise ComponentError(
+                f"Every rollout of the last test failed, so the {self._robot.part} seems to have "
+                "stopped working, and the run has no error to give. All its rollouts are kept: "
+                f"once the robot works, {again} tests it again."
+            )
 
     def _resume(self) -> None:
         folder, explorer = self._folder, self._explorer
         state = saving.restore(explorer, folder)
         with reading(folder.state):
-            self._robot.set_state(state["environment"])
+            if (journal := self._bench.journal) and journal.count < state.get("moves", 0):
+                raise damaged(f"{journal.path} should hold {state['moves']:,} moves, and does not")
+            if self._robot.is_real:
+                self._robot.recall(state["environment"])
+            else:
+                self._robot.set_state(state["environment"])
             self._seconds.update(state["seconds"])
+        read_tree(folder.tests)  # Goals that went missing must not be replaced by others.
         self._saved = explorer.rollouts
         if len(explorer.view.memory):
             self._robot.known_good = explorer.action_space.from_unit(
@@ -118,9 +149,11 @@ class Driver:
             )
         if snapshots := folder.snapshots():
             self._snapshot_at, self._evaluation, _ = read_snapshot(snapshots[-1])
+        if self._evaluation and self._evaluation.failed_tests:
+            self._evaluation = Run(folder.path).evaluations[-1]
 
-    def _try_batch(self, n: int) -> tuple[Trials, Floats]:
-        explorer, robot, failures = self._explorer, self._robot, self._explorer.failures
+    def _try_batch(self, robot: Mover, n: int) -> tuple[Trials, Floats]:
+        explorer, failures = self._explorer, self._explorer.failures
         try:
             contexts = robot.contexts(n)
             with self._timed("learning"):
@@ -133,24 +166,30 @@ class Driver:
             with contextlib.suppress(AutotelicError):
                 saving.store_rollouts(explorer, self._folder, self._saved)
             raise
-        all_failed = explorer.failures - failures == n
+        all_failed = explorer.failures - failures == n and not self._robot.is_real
         self._failures_in_a_row = self._failures_in_a_row + n if all_failed else 0
         return trials, outcomes
 
     def _stop_if_hopeless(self) -> None:
         streak, explorer = self._failures_in_a_row, self._explorer
-        if streak >= MOST_FAILURES_IN_A_ROW or explorer.failures == self._config.budget:
-            self._save()
-            then = "goes on" if self._folder.has_successes() else "starts afresh"
-            raise ComponentError(
-                f"The last {streak:,} rollouts of the {self._robot.part} all failed. Make its "
-                f"rollout() return finite outcomes; the same command then {then}."
-            )
+        if explorer.failures == self._config.budget:
+            streak = explorer.failures
+        elif streak < MOST_FAILURES_IN_A_ROW:
+            return
+        self._save()
+        then = "goes on" if self._folder.has_successes() else "starts afresh"
+        if self._robot.is_real:
+            then = "goes on, with a larger budget"
+        raise ComponentError(
+            f"The last {streak:,} rollouts of the {self._robot.part} all failed. Make its "
+            f"rollout() return finite outcomes; the same command then {then}."
+        )
 
     def _save(self) -> None:
         if self._saved < self._explorer.rollouts:
             with self._timed("saving"):
-                more = {"environment": saving.state_of(self._robot), "seconds": self._seconds}
+                more: dict[str, Any] = {"moves": self._bench.moves, "seconds": self._seconds}
+                more["environment"] = saving.state_of(self._robot)
                 saving.checkpoint(self._explorer, self._folder, self._saved, **more)
             self._saved, self._saved_when = self._explorer.rollouts, time.perf_counter()
 
@@ -160,11 +199,15 @@ class Driver:
             done // every > self._snapshot_at // every or done == self._config.budget
         )
 
+    def _can_test(self) -> bool:
+        return bool(len(self._tests.goals) and len(self._explorer.view.memory))
+
     def _snapshot(self) -> None:
         explorer = self._explorer
         with self._timed("testing"):
-            if len(self._tests.goals) and len(explorer.view.memory):
-                self._evaluation = evaluate(explorer, self._bench, self._tests)
+            self._evaluation = None
+            if self._can_test():
+                self._evaluation, self._robot_works = evaluate(explorer, self._bench, self._tests)
             self._snapshot_at = explorer.rollouts
             path = self._folder.snapshot(explorer.rollouts)
             write_snapshot(path, explorer.rollouts, self._evaluation, RegionMap.of(explorer))
@@ -172,13 +215,24 @@ class Driver:
 
     def _write_summary(self) -> None:
         """Describe the run as of its latest snapshot."""
-        explorer, goals, evaluation = self._explorer, self._tests.goals, self._evaluation
+        explorer, goals, done = self._explorer, self._tests.goals, self._snapshot_at
+        failed = explorer.failures
+        if explorer.rollouts > done:
+            failed = int(Run(self._folder.path).failed[:done].sum())
+        figures = self._evaluation.figures() if self._evaluation else {}
+        if not (figures and self._robot_works):
+            errors = [key for key in figures if key.endswith("error")]
+            figures |= dict.fromkeys(["error", "scaled_error", *errors])
+        if not len(goals):
+            self._exploration = exploration_of(explorer, done, failed)
+            figures |= self._exploration._asdict() if self._exploration else {}
         still = explorer.goal_space.distance(goals, explorer.origin)
         summary = {
-            **(evaluation.figures() if evaluation else {"error": None, "scaled_error": None}),
-            "rollouts": self._snapshot_at,
+            **figures,
+            "rollouts": done,
             "budget": self._config.budget,
-            "failed": int(np.count_nonzero(explorer._log.rows["failed"][: self._snapshot_at])),
+            "failed": failed,
+            "snapshots": [int(file.stem) for file in self._folder.snapshots()],
             "test_goals": len(goals),
             "standing_still_error": float(still.mean()) if len(goals) else None,
             "clock": explorer.view.clock,

@@ -1,23 +1,29 @@
 """Tests an Explorer on fixed goals, without touching what it learns."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
 import numpy as np
 
 from autotelic.arrays import Floats
-from autotelic.explorer.explorer import BLOWN_UP, Explorer
-from autotelic.runs.bench import Bench
+from autotelic.explorer.explorer import Explorer
+from autotelic.runs.bench import Bench, Mover
 from autotelic.runs.goal_sets import GoalSet
-from autotelic.runs.robot import Robot
+from autotelic.runs.robot import Robot, succeeded
+from autotelic.spaces import Box
 
-_SPOT_CHECKS = 4
+SPOT_CHECKS = 4
 _COVERAGE_RADIUS = 0.025
 
 
 @attrs.frozen(kw_only=True, eq=False)
 class Evaluation:
-    """One test. A test rollout that fails is scored as if the robot had stayed at the origin."""
+    """One test.
+
+    A rollout that fails misses by the diagonal of the goal space, or by as much as the worst one
+    that succeeded if that is more. So a failure never beats a success.
+    """
 
     rollouts: int
     """How many had been spent on learning."""
@@ -26,7 +32,10 @@ class Evaluation:
     scaled_error: float
     """The same, with the goal space rescaled to the unit box."""
     nearest_error: float
-    """The error when the action is that of the nearest known outcome: how good the data is."""
+    """The error when the action is that of the nearest known outcome: how good the data is.
+
+    A real robot does not repeat those actions, so there it is the distance to that outcome.
+    """
     nearest_scaled_error: float
     """The same, in the unit box."""
     coverage: float
@@ -35,51 +44,90 @@ class Evaluation:
     outcomes: Floats
     """(n, k): where the action for each goal led."""
 
+    def __str__(self) -> str:
+        failed, count = self.failed_tests, len(self.outcomes)
+        if failed == count:
+            return f"all {count:,} tests failed"
+        return f"error {self.error:.4g}" + f" ({failed:,} of {count:,} tests failed)" * bool(failed)
+
     def figures(self) -> dict[str, Any]:
         """Return all but the outcomes."""
         return attrs.asdict(self, filter=lambda field, _: field.name != "outcomes")
 
+    def rescored(self, space: Box, goals: Floats) -> "Evaluation":
+        """Return it with today's price for a failure, which earlier releases set lower."""
+        error, scaled_error = mean_errors(space, goals, self.outcomes)
+        return attrs.evolve(self, error=error, scaled_error=scaled_error)
 
-def evaluate(explorer: Explorer, bench: Bench, tests: GoalSet) -> Evaluation:
-    """Try the Explorer's action for each goal, and the nearest known one."""
+
+def evaluate(explorer: Explorer, bench: Bench, tests: GoalSet) -> tuple[Evaluation, bool]:
+    """Try the Explorer's action for each goal. Also say whether the robot still works at all."""
     goals, space, memory = tests.goals, explorer.goal_space, explorer.view.memory
-    with bench.fresh() as robot:
-        contexts = robot.place(tests.contexts, len(goals))
-        outcomes = robot.rollout(explorer.reach(goals, contexts))
+    with bench.lent(f"test at {explorer.rollouts}") as mover:
+        tried = list(try_goals(explorer, bench.robot, mover, tests))
+    outcomes = np.vstack([outcomes for _, _, outcomes in tried])
+    reached, nearest = succeeded(space, outcomes), explorer.support(goals).outcomes
+    works = reached.any()
+    if not bench.robot.is_real:
+        nearest = _look_up(explorer, bench, tests, tried[0][0], nearest)
+        works |= succeeded(space, nearest).any()
 
+    error, scaled_error = mean_errors(space, goals, outcomes)
+    nearest_error, nearest_scaled_error = mean_errors(space, goals, nearest)
     points = space.to_unit(goals)
-    starts = explorer._contexts(contexts, len(goals))[1]
-    rows = memory.nearest(points, 1, starts)[1][:, 0]
-    actions = explorer.action_space.from_unit(explorer.view.action_space.clip(memory.actions[rows]))
-    nearest = explorer.support(goals).outcomes
-    with bench.fresh() as robot:
-        if contexts is not None or not _repeats(robot, actions, nearest):
-            robot.place(tests.contexts, len(goals))
-            nearest = robot.rollout(actions)
-
-    def sound(reached: Floats) -> Any:
-        return (np.abs(space.to_unit(reached)) < BLOWN_UP).all(axis=1)
-
-    def errors(reached: Floats) -> tuple[float, float]:
-        reached = np.where(sound(reached)[:, None], reached, explorer.origin)
-        scaled = space.unit.distance(points, space.to_unit(reached))
-        return float(space.distance(goals, reached).mean()), float(scaled.mean())
-
-    (error, scaled_error), (nearest_error, nearest_scaled_error) = errors(outcomes), errors(nearest)
     radius = _COVERAGE_RADIUS * (np.linalg.norm(np.ptp(points, axis=0)) or 1.0)
-    return Evaluation(
+    evaluation = Evaluation(
         rollouts=explorer.rollouts,
         error=error,
         scaled_error=scaled_error,
         nearest_error=nearest_error,
         nearest_scaled_error=nearest_scaled_error,
         coverage=float(np.mean(memory.nearest(points)[0] <= radius)),
-        failed_tests=int(np.count_nonzero(~sound(outcomes))),
+        failed_tests=int(np.count_nonzero(~reached)),
         outcomes=outcomes,
     )
+    return evaluation, bool(works)
 
 
-def _repeats(robot: Robot, actions: Floats, known: Floats) -> bool:
-    """Whether a few actions do again what they did before, so that the rest need not be tried."""
-    misses = robot.goal_space.distance(robot.rollout(actions[:_SPOT_CHECKS]), known[:_SPOT_CHECKS])
-    return bool((misses <= (robot.optional("tolerance") or 0) + 1e-9).all())
+def try_goals(
+    explorer: Explorer, robot: Robot, mover: Mover, tests: GoalSet
+) -> Iterator[tuple[Floats | None, Floats, Floats]]:
+    """Yield the contexts, actions and outcomes of the goals: at once, or for each real move."""
+    step = 1 if robot.is_real else len(tests.goals)
+    planned = None if robot.context_space else explorer.reach(tests.goals)
+    for start in range(0, len(tests.goals), step):
+        rows = slice(start, start + step)
+        contexts = mover.place(None if tests.contexts is None else tests.contexts[rows], step)
+        actions = explorer.reach(tests.goals[rows], contexts) if planned is None else planned[rows]
+        yield contexts, actions, mover.rollout(actions)
+
+
+def mean_errors(space: Box, goals: Floats, outcomes: Floats) -> tuple[float, float]:
+    """Return the mean miss in the environment's units, and in the unit box."""
+    reached = succeeded(space, outcomes)
+
+    def mean_miss(box: Box, aims: Floats, ends: Floats) -> float:
+        misses = np.zeros(len(aims))
+        misses[reached] = box.distance(aims[reached], ends[reached])
+        misses[~reached] = max(float(np.linalg.norm(box.width)), misses.max())
+        return float(misses.mean())
+
+    scaled = mean_miss(space.unit, space.to_unit(goals), space.to_unit(outcomes))
+    return mean_miss(space, goals, outcomes), scaled
+
+
+def _look_up(
+    explorer: Explorer, bench: Bench, tests: GoalSet, contexts: Floats | None, known: Floats
+) -> Floats:
+    """Return where a simulator goes on the actions of the nearest known outcomes."""
+    space, starts, memory = explorer.goal_space, explorer.context_space, explorer.view.memory
+    unit_starts = starts.to_unit(contexts) if starts and contexts is not None else None
+    rows = memory.nearest(space.to_unit(tests.goals), 1, unit_starts)[1][:, 0]
+    actions = explorer.action_space.from_unit(explorer.view.action_space.clip(memory.actions[rows]))
+    with bench.lent("lookup") as mover:
+        if contexts is None:  # If a few do again what they did before, the rest need not be tried.
+            misses = space.distance(mover.rollout(actions[:SPOT_CHECKS]), known[:SPOT_CHECKS])
+            if (misses <= (bench.robot.optional("tolerance") or 0) + 1e-9).all():
+                return known
+        mover.place(tests.contexts, len(actions))
+        return mover.rollout(actions)

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from autotelic.config.documents import flatten
-from autotelic.config.run_config import RunConfig
+from autotelic.config.run_config import DEFAULT_SEARCH, EvaluationOptions, RunConfig
 from autotelic.errors import InputError
 from autotelic.explorer.explorer import Explorer
 from autotelic.explorer.saving import manifest_of
 from autotelic.host.importing import digest
-from autotelic.runs.goal_sets import GoalSet
+from autotelic.runs.goal_sets import GivenGoals, stored_goals
+from autotelic.runs.journal import holds_moves
+from autotelic.runs.record import config_of
 from autotelic.runs.robot import Robot
-from autotelic.storage.files import read_tree, reading
+from autotelic.storage.files import missing, reading
 from autotelic.storage.folder import Folder
 
 logger = logging.getLogger("autotelic")
@@ -38,6 +38,10 @@ def differences(stored: Mapping[str, Any], config: RunConfig) -> list[str]:
     of an option that a component has gained since.
     """
     old, new = flatten(stored["config"]), flatten(config.to_config())
+    for each in (old, new):
+        each.setdefault("evaluation.search", DEFAULT_SEARCH)
+    if "pilot" not in old and new.get("pilot") == new["horizon"]:
+        del new["pilot"]
     if stored.get("pilot_rollouts") and "limits.centres" not in new:
         old.pop("limits.centres", None)
     if old.get("budget", 0) <= new["budget"]:
@@ -57,7 +61,7 @@ def differences(stored: Mapping[str, Any], config: RunConfig) -> list[str]:
 
 
 def agree(
-    folder: Folder, config: RunConfig, explorer: Explorer, robot: Robot, tests: GoalSet | None
+    folder: Folder, config: RunConfig, explorer: Explorer, robot: Robot, given: GivenGoals | None
 ) -> dict[str, Any]:
     """Return the folder's manifest: the one that it has if that is this run's, or a new one."""
     units = robot.optional("units")
@@ -67,16 +71,22 @@ def agree(
         "units": None if units is None else [str(unit) for unit in units],
         "files": {part.name: digest(part.file) for part in config.parts if part.file},
         "pilot_rollouts": 0,
+        "real": robot.is_real,
     }
     if folder.manifest.exists():
         stored = folder.read_manifest()
         if "environment" not in stored["config"]:
             raise InputError(f"{folder.path} holds a saved Explorer. Choose another folder.")
         with reading(folder.manifest):
-            changes = differences(stored, config) or _other_inputs(folder, stored, manifest, tests)
+            was = stored["config"] = config_of(stored)
+            if robot.is_real and _gains_tests(folder, was, config):
+                every = {"every": was["evaluation"]["every"]}  # Its snapshots keep their spacing.
+                was = {**was, "evaluation": manifest["config"]["evaluation"] | every}
+            changes = differences({**stored, "config": was}, config)
+            changes = changes or _other_inputs(folder, stored, manifest, given)
             updated = _updated_code(stored, manifest)
             stored["pilot_rollouts"] = int(stored["pilot_rollouts"])
-        if not _is_false_start(folder, stored):
+        if not _is_false_start(folder, stored) or (robot.is_real and folder.committed()):
             if changes:
                 raise InputError(
                     f"{folder.path} holds another run:\n  " + "\n  ".join(changes) + "\n"
@@ -92,26 +102,37 @@ def agree(
             return stored  # It may hold the test goals that a search has found.
         logger.info("No rollout in %s succeeded, so it starts afresh.", folder.path)
         folder.empty()
+    elif holds_moves(folder.path):
+        raise missing(folder.manifest)
     folder.write_manifest(manifest)
     return manifest
 
 
 def _is_false_start(folder: Folder, stored: Mapping[str, Any]) -> bool:
     """Whether the folder holds a run with nothing worth keeping, which any config may replace."""
-    return "environment" in stored["config"] and not folder.has_successes()
+    return "environment" in stored["config"] and not (
+        holds_moves(folder.path) or folder.has_successes()
+    )
+
+
+def _gains_tests(folder: Folder, was: Mapping[str, Any], config: RunConfig) -> bool:
+    """Whether the config turns tests on for a run that had none, and keeps any goals it has."""
+    now = config.evaluation
+    if EvaluationOptions(**was["evaluation"]).asks_for_tests or not now.asks_for_tests:
+        return False
+    stored = stored_goals(folder)
+    return stored is None or (now.goals is None and now.count in (None, len(stored.goals)))
 
 
 def _other_inputs(
-    folder: Folder, stored: Mapping[str, Any], manifest: Mapping[str, Any], tests: GoalSet | None
+    folder: Folder, stored: Mapping[str, Any], manifest: Mapping[str, Any], given: GivenGoals | None
 ) -> list[str]:
     """Return a line for what has changed although the config has not."""
     if stored["spaces"] != manifest["spaces"]:
         return ["the environment's spaces have changed"]
     file = manifest["config"]["evaluation"].get("goals")
-    if file and tests and folder.tests.exists():
-        before = read_tree(folder.tests)
-        if not all(np.array_equal(before[key], new) for key, new in tests._asdict().items()):
-            return [f"the goals in {file} have changed"]
+    if file and given and (before := stored_goals(folder)) and not given.account_for(before):
+        return [f"the goals in {file} have changed"]
     return []
 
 

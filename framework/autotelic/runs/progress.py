@@ -8,6 +8,7 @@ from autotelic.arrays import Floats
 from autotelic.explorer.explorer import Explorer
 from autotelic.explorer.trials import Trials
 from autotelic.runs.evaluation import Evaluation
+from autotelic.runs.exploration import Exploration
 
 
 class Progress(NamedTuple):
@@ -20,6 +21,8 @@ class Progress(NamedTuple):
     trials: Trials
     outcomes: Floats
     explorer: Explorer
+    exploration: Exploration | None = None
+    """In a run without tests, its latest `recent_gap` and `spread`."""
 
 
 Callback = Callable[[Progress], object]
@@ -27,7 +30,7 @@ Callback = Callable[[Progress], object]
 
 @contextlib.contextmanager
 def progress_bar(title: str, done: int, budget: int) -> Iterator[Callback]:
-    """Give a callback that draws a bar on standard error, with a line above it for each test."""
+    """Give a callback that draws a bar on standard error, with a line above it for each figure."""
     from rich import console, progress
 
     columns = (
@@ -39,17 +42,17 @@ def progress_bar(title: str, done: int, budget: int) -> Iterator[Callback]:
         progress.TextColumn("left{task.fields[error]}"),
     )
     screen = console.Console(stderr=True, highlight=False)
-    shown = None
+    shown: Evaluation | Exploration | None = None
     with progress.Progress(*columns, console=screen, refresh_per_second=4) as bar:
         task = bar.add_task(title, total=budget, completed=done, rate="", error="")
         due = 0.0
 
         def draw(now: Progress) -> None:
             nonlocal shown, due
-            if now.evaluation is not shown and now.evaluation:
-                shown = now.evaluation
-                screen.print(f"{shown.rollouts:>11,} rollouts   error {shown.error:.4g}")
-                bar.update(task, error=f"  error {shown.error:.4g}")
+            if (latest := now.evaluation or now.exploration) and latest is not shown:
+                shown = latest
+                screen.print(f"{shown.rollouts:>11,} rollouts   {shown}")
+                bar.update(task, error=f"  {shown}")
             elapsed = bar.tasks[0].elapsed or 0.0
             if elapsed > due or now.rollouts == budget:
                 due = elapsed + 0.1

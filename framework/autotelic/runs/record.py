@@ -1,5 +1,6 @@
 """What a run left in its folder. Reading it needs none of the run's plugins."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autotelic.arrays import Bools, Floats, Ints
+from autotelic.config.run_config import DEFAULT_SEARCH
 from autotelic.explorer.explorer import Explorer
 from autotelic.explorer.trials import STORED, blank_row
+from autotelic.runs import journal
 from autotelic.runs.evaluation import Evaluation
+from autotelic.runs.robot import succeeded
 from autotelic.spaces import Box
 from autotelic.storage.files import read_json, read_tree, reading, write_tree
 from autotelic.storage.folder import Folder
@@ -76,6 +80,16 @@ def read_snapshot(path: Path) -> tuple[int, Evaluation | None, RegionMap | None]
         )
 
 
+def config_of(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a run's config, which asks for nothing that its author did not ask for."""
+    config = dict(manifest["config"])
+    evaluation = config.get("evaluation", {})
+    # Before runs said whether their robot is real, they spelt out the default search.
+    if "real" not in manifest and evaluation.get("search") == DEFAULT_SEARCH:
+        config["evaluation"] = {key: evaluation[key] for key in evaluation if key != "search"}
+    return config
+
+
 class Run:
     """A run or a saved Explorer, finished or not. Arrays have a row for each rollout, in order.
 
@@ -87,6 +101,7 @@ class Run:
         action_space, goal_space, context_space: Its boxes. The last may be None.
         origin: The outcome of doing nothing.
         units: A text for each dimension of outcome, or None.
+        is_real: Whether its robot was driven as a real one.
         summary: The contents of summary.json, as of the latest test.
     """
 
@@ -94,7 +109,8 @@ class Run:
         self.folder, self._files = Path(folder), Folder(folder)
         manifest = self._files.read_manifest()
         with reading(self._files.manifest):
-            self.config: dict[str, Any] = manifest["config"]
+            self.config = config_of(manifest)
+            self.is_real: bool = manifest.get("real", False)
             self.versions: dict[str, str] = manifest["versions"]
             self.explores: str = manifest["explores"]
             self.action_space: Box = manifest["spaces"]["action_space"]
@@ -103,6 +119,10 @@ class Run:
             self.origin: Floats = manifest["origin"]
             self.units: list[str] | None = manifest.get("units")
         self.summary = read_json(self._files.summary) if self._files.summary.exists() else {}
+        if self.summary.get("failed_tests") and self.error is not None:
+            for test in self.evaluations:
+                if test.rollouts == self.summary["rollouts"]:
+                    self.summary.update(test.figures())
 
     @property
     def rollouts(self) -> int:
@@ -111,7 +131,7 @@ class Run:
 
     @property
     def error(self) -> float | None:
-        """The error at the latest test, if there was one."""
+        """The error at the latest test. It is None with tests off, or if the robot had died."""
         return self.summary.get("error")
 
     @property
@@ -169,7 +189,12 @@ class Run:
     @cached_property
     def evaluations(self) -> list[Evaluation]:
         """Each test, oldest first."""
-        return [found for path in self._files.snapshots() if (found := read_snapshot(path)[1])]
+        tests = [found for path in self._files.snapshots() if (found := read_snapshot(path)[1])]
+        with reading(self._files.tests):
+            return [
+                test.rescored(self.goal_space, self.test_goals) if test.failed_tests else test
+                for test in tests
+            ]
 
     @cached_property
     def regions(self) -> list[RegionMap]:
@@ -179,14 +204,26 @@ class Run:
     @cached_property
     def _rollouts(self) -> tuple[dict[str, Any], dict[int, Any]]:
         width = self.context_space.dim if self.context_space else 0
-        none = blank_row(self.action_space.dim, self.goal_space.dim, width, 0)[:0]
-        pieces: dict[str, list[Any]] = {field: [none[field]] for field in STORED}
+        blank = blank_row(self.action_space.dim, self.goal_space.dim, width, 0)
+        pieces: dict[str, list[Any]] = {field: [blank[field][:0]] for field in STORED}
         metadata = {}
         with reading(self.folder / "rollouts"):
             for columns, notes in self._files.read_rollouts(self._files.committed()):
                 metadata.update(notes)
                 for field in STORED:
                     pieces[field].append(columns[field])
+            # A real robot's moves count from the moment that they are made, learned from or not.
+            moves = journal.Journal(self.folder / journal.NAME).earlier[journal.LEARNING]
+            number = sum(map(len, pieces["id"]))
+            while move := moves.get(number):
+                row = blank.copy()
+                row["id"], row["action"], row["context"] = number, move.action, move.context
+                row["outcome"], row["clock"] = move.outcome or np.nan, np.nan
+                row["failed"] = ~succeeded(self.goal_space, row["outcome"])
+                metadata.update({number: move.metadata} if move.metadata else {})
+                for field in STORED:
+                    pieces[field].append(row[field])
+                number += 1
             return {field: np.concatenate(pieces.pop(field)) for field in STORED}, metadata
 
     def __repr__(self) -> str:

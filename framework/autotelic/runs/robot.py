@@ -3,18 +3,24 @@
 import contextlib
 import copy
 import logging
+import math
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from autotelic.arrays import Floats, as_rows
+from autotelic.arrays import Bools, Floats, as_rows
 from autotelic.errors import AutotelicError, ComponentError, InputError, describe
+from autotelic.explorer.explorer import BLOWN_UP
 from autotelic.explorer.metadata import notes_for
 from autotelic.host.building import Hosted, stream
 from autotelic.host.parts import Part
 from autotelic.spaces import Box
 
 _PROBES = 16
+_BY_CHANCE = 1e-9
+"""A real robot counts as dead once its streak of failures is this unlikely, within these bounds."""
+_SHORTEST_STREAK, _LONGEST_STREAK = 20, 100
 
 logger = logging.getLogger("autotelic")
 
@@ -23,13 +29,22 @@ class _Raised(Exception):
     """The environment raised, rather than returning something wrong."""
 
 
+def succeeded(space: Box, outcomes: Floats) -> Bools:
+    """Say which outcomes are those of rollouts that succeeded."""
+    return np.asarray((np.abs(space.to_unit(outcomes)) < BLOWN_UP).all(axis=-1))
+
+
 class Robot(Hosted):
-    """A built environment. Close it when done."""
+    """A built environment. Close it when done.
+
+    A real one is a single body. It gets one action at a time, and nothing that it did is undone.
+    """
 
     def __init__(self, part: Part, rng: np.random.Generator, cores: int = 1) -> None:
         self._first_rng = copy.deepcopy(rng)
         super().__init__(part, rng, cores)
         self.cores = cores
+        self.is_real = self.optional("simulated") is not True
         self.action_space, self.goal_space = self._space("action_space"), self._space("goal_space")
         has_context = self.optional("context_space") is not None
         self.context_space = self._space("context_space") if has_context else None
@@ -39,7 +54,11 @@ class Robot(Hosted):
         """What the environment had to say about the latest batch."""
         self.known_good: Floats | None = None
         """An action that it has carried out before."""
-        self._warned = False
+        self.failed_in_a_row = 0
+        """How many of a real robot's latest moves failed."""
+        self._moves = self._successes = 0
+        self._is_current = self._warned = False
+        self._raised: _Raised | None = None
 
     @classmethod
     def seeded(cls, part: Part, seed: int, cores: int = 1) -> "Robot":
@@ -64,6 +83,10 @@ class Robot(Hosted):
         value = self.optional(name)
         return None if value is None else as_rows(value, f"{name} of the {self.part}", space.dim)
 
+    def at_once(self, n: int) -> int:
+        """Return how many of n actions can be chosen before any of them is carried out."""
+        return min(n, 1) if self.is_real and self.context_space else n
+
     def contexts(self, n: int) -> Floats | None:
         """Return where n copies of the robot now are, if it has contexts."""
         if self.context_space is None:
@@ -78,6 +101,12 @@ class Robot(Hosted):
 
     def rollout(self, actions: Floats) -> Floats:
         """Return the outcomes, with NaN for each action that makes a working environment raise."""
+        if self.is_real:
+            outcomes = np.full((len(actions), self.goal_space.dim), np.nan)
+            for i, action in enumerate(actions):
+                if (outcome := self.move(action)) is not None:
+                    outcomes[i] = outcome
+            return outcomes
         before = self.copy_state()
         try:
             outcomes, self.metadata = self._attempt(actions), self._notes(len(actions))
@@ -91,6 +120,49 @@ class Robot(Hosted):
         if np.isfinite(outcomes[-1]).all():
             self.known_good = actions[-1]
         return outcomes
+
+    def move(self, action: Floats) -> Floats | None:
+        """Send a real robot one action, once. Return its outcome, or None if it raised."""
+        self._is_current, self._raised = True, None
+        self._moves += 1
+        self.failed_in_a_row += 1
+        try:
+            (outcome,) = self._attempt(action[None])
+        except _Raised as raised:
+            self._raised = raised
+            self._warn(raised)
+            return None
+        if succeeded(self.goal_space, outcome):
+            self._successes, self.failed_in_a_row = self._successes + 1, 0
+        return outcome
+
+    def note(self) -> dict[str, Any] | None:
+        """Return what a real robot had to say about its latest move."""
+        return notes[0] if (notes := self._notes(1)) else None
+
+    def stop_if_dead(self) -> None:
+        """Raise if a real robot has failed more times in a row than its record can explain."""
+        before = self._moves - self.failed_in_a_row
+        rate = (before - self._successes + 1) / (before + 2)
+        unlikely = min(max(math.log(_BY_CHANCE, rate), _SHORTEST_STREAK), _LONGEST_STREAK)
+        if self.failed_in_a_row >= unlikely:
+            raise ComponentError(
+                f"The last {self.failed_in_a_row} moves of the {self.part} all failed, so it gets "
+                "no more. Every move is kept. Once the robot works, give the same command again."
+                + (f"\n{self._raised}" if self._raised else "")
+            ) from (self._raised and self._raised.__cause__)
+
+    def recall(self, state: Mapping[str, Any] | None) -> None:
+        """Give a real robot its state after its last move, unless it has moved since then."""
+        if state and not self._is_current:
+            self.set_state(state)
+            self._is_current = True
+
+    @contextlib.contextmanager
+    def undisturbed(self) -> Iterator[None]:
+        """Put a simulator's state back afterwards."""
+        with contextlib.nullcontext() if self.is_real else super().undisturbed():
+            yield
 
     def close(self) -> None:
         """Let the environment release what it holds, unless it is the caller's own object."""
@@ -118,12 +190,15 @@ class Robot(Hosted):
                     raise ComponentError(
                         f"{raised} It fails whatever the action."
                     ) from raised.__cause__
-                if not self._warned:
-                    logger.warning("%s Rollouts that raise count as failed trials.", raised)
-                self._warned = True
+                self._warn(raised)
             else:
                 self.metadata[i : i + 1] = self._notes(1) or [{}]
         return outcomes
+
+    def _warn(self, raised: _Raised) -> None:
+        if not self._warned:
+            logger.warning("%s Rollouts that raise count as failed trials.", raised)
+        self._warned = True
 
     def _notes(self, count: int) -> list[dict[str, Any]] | None:
         given = self.optional("rollout_metadata")

@@ -1,38 +1,75 @@
 """Sets a run up: its environment, its Explorer, its folder and any pilot."""
 
 import contextlib
+import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import scipy.linalg  # noqa: F401  # Only libraries that are loaded can have their threads limited.
 import threadpoolctl
 
 from autotelic.config.run_config import EvaluationOptions, RunConfig
+from autotelic.errors import InputError
 from autotelic.explorer.explorer import Explorer
 from autotelic.explorer.limits import most_used
-from autotelic.runs import manifests
+from autotelic.runs import costs, journal, manifests
 from autotelic.runs.bench import Bench
 from autotelic.runs.driver import Driver
-from autotelic.runs.goal_sets import GoalSet, given_goals, search_goals
+from autotelic.runs.goal_sets import (
+    DEFAULT_COUNT,
+    GivenGoals,
+    GoalSet,
+    given_goals,
+    search_cost,
+    stored_goals,
+)
 from autotelic.runs.progress import Callback, progress_bar
 from autotelic.runs.record import Run
 from autotelic.runs.robot import Robot
-from autotelic.storage.files import reading
+from autotelic.runs.watchdog import watched
+from autotelic.storage.files import read_json, reading
 from autotelic.storage.folder import Folder, claimed
 
+logger = logging.getLogger("autotelic")
 
-def check(config: RunConfig) -> None:
+
+class Findings(NamedTuple):
+    """What only a built environment can tell about a run."""
+
+    real: bool
+    has_contexts: bool
+    given: GivenGoals | None
+
+
+def check(config: RunConfig, robot: Robot | None = None) -> Findings:
     """Refuse a config that cannot run, by building all that it names. It makes no rollout."""
-    with _robot(config, 1) as robot:
+    with _robot(config, 1, robot) as robot:
         _explorer(config, robot)
-        given_goals(config, robot)
+        return Findings(robot.is_real, bool(robot.context_space), given_goals(config, robot))
 
 
-def find_tests(config: RunConfig, cores: int = 1) -> GoalSet:
-    """Return the test goals that a run of this config would use."""
-    with _robot(config, cores) as robot, contextlib.closing(Bench(robot)) as bench:
-        return given_goals(config, robot) or search_goals(config, bench)
+def refuse_unasked_pilot(config: RunConfig) -> None:
+    """Keep a method from spending a real robot's moves on a pilot that nobody asked for."""
+    if config.pilot_rollouts and not config.pilot:
+        raise InputError(
+            f"The {config.recipe.source} finds its first actions with a pilot run, which would "
+            f"move the {config.environment} beyond the budget. Give an action to start near as "
+            f"limits.centres, or ask for the pilot's moves: pilot = {config.horizon}. "
+            "If it is a simulator, give its class: simulated = True"
+        )
+
+
+def costs_of(config: RunConfig, folder: Folder, goals: int, *, real: bool) -> costs.Costs:
+    """Return the most rollouts that the rest of a run takes, with this many test goals."""
+    summary = read_json(folder.summary) if folder.summary.exists() else {}
+    tested_at, found = summary.get("rollouts", 0), costs.Costs()
+    found[costs.LEARNING] = config.budget - folder.committed()
+    if tested_at < config.budget or summary.get("error") is None:
+        found[costs.TESTS] = costs.of_tests(config, goals, tested_at, real=real)
+    if not _has_had_pilot(folder):
+        found[costs.PILOT] = config.pilot_rollouts
+    return found
 
 
 def execute(
@@ -43,82 +80,118 @@ def execute(
     callback: Callback | None = None,
     progress: str | None = None,
     tests: GoalSet | None = None,
+    robot: Robot | None = None,
 ) -> None:
     """Start, resume or extend the run in a folder.
 
-    `progress` is the title of a progress bar, if one is wanted. `tests` saves a search for goals.
+    `progress` is the title of a progress bar, if one is wanted. A study gives `tests`, having said
+    what they cost, and lends its `robot` if that is real.
     """
     folder = Folder(out)
     claim, begun = claimed(out, folder.manifest.name), folder.manifest.exists()
-    with contextlib.ExitStack() as stack:
+    with watched(config.timeout), contextlib.ExitStack() as stack:
         # A second process must be turned away before it connects to the robot,
         # but a config that is refused must leave no folder behind.
         if begun:
             stack.enter_context(claim)
-        robot = stack.enter_context(_robot(config, cores))
+        robot = stack.enter_context(_robot(config, cores, robot))
         explorer = _explorer(config, robot)
-        tests = given_goals(config, robot) or tests
+        is_tested = bool(tests) or not robot.is_real or config.evaluation.asks_for_tests
+        given = given_goals(config, robot) if is_tested else None
+        if robot.is_real and not _has_had_pilot(folder):
+            refuse_unasked_pilot(config)
         if not begun:
             stack.enter_context(claim)
         # Our matrices are small, and their sums must not depend on the number of cores.
         stack.enter_context(threadpoolctl.threadpool_limits(1))
-        manifest = manifests.agree(folder, config, explorer, robot, tests)
-        if _needs_pilot(config):
-            explorer = _explorer(config, robot, _centres(config, folder, manifest, robot, progress))
-        _drive(config, folder, manifest, explorer, robot, tests, callback, progress)
+        manifest = manifests.agree(folder, config, explorer, robot, given)
+        bench = stack.enter_context(contextlib.closing(Bench(robot, out / journal.NAME)))
+        if tests:
+            tests = stored_goals(folder) or tests
+        else:
+            tests = GoalSet.none(robot.goal_space)
+            if is_tested:
+                tests = stored_goals(folder) or (given.chosen if given else None)
+            _announce(config, folder, robot, tests)
+        if config.pilot_rollouts:
+            explorer = _explorer(config, robot, _centres(config, folder, manifest, bench, progress))
+        driver = Driver(config, folder, explorer, bench, manifest)
+        _drive(driver, explorer, config.budget, tests, callback, progress)
+
+
+def _announce(config: RunConfig, folder: Folder, robot: Robot, tests: GoalSet | None) -> None:
+    real = robot.is_real
+    goals = len(tests.goals) if tests else config.evaluation.count or DEFAULT_COUNT
+    found = costs_of(config, folder, goals, real=real)
+    if not tests:
+        found[costs.SEARCH] = search_cost(config, real=real, has_contexts=bool(robot.context_space))
+    costs.announce(found, real=real)
+    if not goals and config.evaluation.count != 0 and found[costs.LEARNING]:
+        logger.warning(
+            "The robot counts as real, so it is not tested. To turn tests on, set "
+            "evaluation.count, or if it is a simulator give its class: simulated = True"
+        )
 
 
 def _drive(
-    config: RunConfig,
-    folder: Folder,
-    manifest: dict[str, Any],
+    driver: Driver,
     explorer: Explorer,
-    robot: Robot,
+    budget: int,
     tests: GoalSet | None,
     callback: Callback | None,
     progress: str | None,
 ) -> None:
+    driver.prepare(tests)
     with contextlib.ExitStack() as stack:
-        bench = stack.enter_context(contextlib.closing(Bench(robot)))
-        driver = Driver(config, folder, explorer, robot, bench, manifest)
-        driver.prepare(tests)
         callbacks = [callback] if callback else []
-        if progress and explorer.rollouts < config.budget:
-            bar = progress_bar(progress, explorer.rollouts, config.budget)
-            callbacks.append(stack.enter_context(bar))
+        if progress and explorer.rollouts < budget:
+            callbacks.append(stack.enter_context(progress_bar(progress, explorer.rollouts, budget)))
         driver.drive(callbacks)
 
 
 def _centres(
-    config: RunConfig, folder: Folder, manifest: dict[str, Any], robot: Robot, progress: str | None
+    config: RunConfig, folder: Folder, manifest: dict[str, Any], bench: Bench, progress: str | None
 ) -> list[float]:
     """Return the actions used most by a pilot run with only its goals limited (section IV-E)."""
     if not manifest["pilot_rollouts"]:
+        robot, rollouts = bench.robot, config.pilot_rollouts
         pilot = attrs.evolve(
             _with_limits(config, goals=True, actions=False),
-            budget=config.horizon,
+            budget=rollouts,
+            horizon=rollouts,
+            pilot=None,
             seed=config.seed + 2**32,  # So that it repeats no run of the same study.
-            evaluation=EvaluationOptions(count=0, every=config.horizon),
+            evaluation=EvaluationOptions(count=0, every=rollouts),
         )
         files, explorer = Folder(folder.pilot), _explorer(pilot, robot)
-        own, tests = manifests.agree(files, pilot, explorer, robot, None), given_goals(pilot, robot)
+        own = manifests.agree(files, pilot, explorer, robot, None)
+        driver = Driver(pilot, files, explorer, bench, own, purpose="pilot")
+        untested = GoalSet.none(robot.goal_space)
         with robot.undisturbed():
-            _drive(pilot, files, own, explorer, robot, tests, None, progress and "Pilot")
+            _drive(driver, explorer, rollouts, untested, None, progress and "Pilot")
         run = Run(folder.pilot)
         centres = most_used(run.actions[~run.failed], run.action_space)
         manifest["config"]["limits"]["centres"] = centres.tolist()
-        manifest["pilot_rollouts"] = config.horizon
+        manifest["pilot_rollouts"] = rollouts
         folder.write_manifest(manifest)
     with reading(folder.manifest):
         return list(manifest["config"]["limits"]["centres"])
 
 
-def _robot(config: RunConfig, cores: int) -> contextlib.AbstractContextManager[Robot]:
+def _has_had_pilot(folder: Folder) -> bool:
+    return folder.manifest.exists() and bool(read_json(folder.manifest).get("pilot_rollouts"))
+
+
+def _robot(
+    config: RunConfig, cores: int, lent: Robot | None
+) -> contextlib.AbstractContextManager[Robot]:
+    if lent:
+        return contextlib.nullcontext(lent)
     return contextlib.closing(Robot.seeded(config.environment, config.seed, cores))
 
 
 def _explorer(config: RunConfig, robot: Robot, centres: list[float] | None = None) -> Explorer:
-    if _needs_pilot(config):  # Until the pilot has run, any centres serve to check the parts.
+    if config.pilot_rollouts:  # Until the pilot has run, any centres serve to check the parts.
         config = _with_limits(config, centres=tuple(centres or robot.action_space.low.tolist()))
     return Explorer(
         robot.action_space,
@@ -129,10 +202,6 @@ def _explorer(config: RunConfig, robot: Robot, centres: list[float] | None = Non
         horizon=config.horizon,
         context_space=robot.context_space,
     )
-
-
-def _needs_pilot(config: RunConfig) -> bool:
-    return bool(config.recipe.limits and config.recipe.limits.needs_pilot)
 
 
 def _with_limits(config: RunConfig, **changes: Any) -> RunConfig:

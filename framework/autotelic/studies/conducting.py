@@ -1,37 +1,49 @@
 """Sees a study through: checks all of it, then does the runs that its folder lacks."""
 
 import contextlib
+import itertools
+import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import loky
 
+from autotelic.config.documents import Document
 from autotelic.runs.record import Run
-from autotelic.runs.running import check
+from autotelic.runs.running import Findings, check, refuse_unasked_pilot
+from autotelic.runs.watchdog import watched
 from autotelic.storage.folder import claimed
 from autotelic.studies import cluster
 from autotelic.studies.config import StudyConfig, blamed
 from autotelic.studies.folder import StudyFolder
-from autotelic.studies.jobs import pickled
+from autotelic.studies.jobs import Job, carry_out, pickled
 from autotelic.studies.parcels import gather_sources
-from autotelic.studies.planning import plan
-from autotelic.studies.workers import run_locally
+from autotelic.studies.planning import Plan, kept_runs
+from autotelic.studies.robots import Robots
+from autotelic.studies.workers import Results, run_locally
+
+logger = logging.getLogger("autotelic")
 
 
-def validate(study: StudyConfig) -> dict[str, bytes]:
-    """Refuse a study unless every variant can run. Return their tables, ready to send."""
-    tables = {}
+def validate(
+    study: StudyConfig, folder: StudyFolder, robots: Robots
+) -> tuple[dict[str, Findings], dict[str, bytes]]:
+    """Refuse a study unless every variant can run. Return their findings, and tables to send."""
+    findings, tables = {}, {}
     for variant in study.variants:
-        with blamed(variant.name):
-            tables[variant.name] = pickled(variant)
-            check(variant.config)
-    return tables
+        name, _, config = variant
+        with blamed(name), watched(config.timeout), robots.lent(config) as robot:
+            tables[name] = pickled(variant, real=robot.is_real)
+            findings[name] = check(config, robot)
+            if robot.is_real and not kept_runs(folder, name):
+                refuse_unasked_pilot(config)
+    return findings, tables
 
 
 def conduct(
     study: StudyConfig,
-    tables: dict[str, bytes],
+    document: Document,
     out: Path,
     *,
     jobs: int | None,
@@ -40,27 +52,55 @@ def conduct(
 ) -> None:
     """Start, resume or extend the study in a folder. Runs that fail are noted in its manifest."""
     folder, processes = StudyFolder(out), jobs or loky.cpu_count()
+    claim, begun = claimed(out, folder.manifest.name), folder.manifest.exists()
     with contextlib.ExitStack() as stack:
+        if begun:  # A second process must be turned away before it connects to a robot.
+            stack.enter_context(claim)
+        robots = stack.enter_context(contextlib.closing(Robots(study.variants, folder)))
+        with document.blamed():
+            findings, tables = validate(study, folder, robots)
         client = None if scheduler is None else stack.enter_context(cluster.connected(scheduler))
-        stack.enter_context(claimed(out, folder.manifest.name))
-        manifest, due = plan(study, tables, folder, 1 if client else processes)
+        if not begun:
+            stack.enter_context(claim)
+        plan = Plan(study, findings, folder)
+        manifest = plan.manifest
         folder.write_manifest(manifest)
+        plan.announce()
+        due = plan.jobs(tables, robots, 1 if client else processes)
+        real = [job for job in due if findings[job.variant].real]
+        simulated = [job for job in due if not findings[job.variant].real]
+        if real and (client or (jobs or 1) > 1):
+            logger.warning(
+                "A real robot's runs go one at a time, in this process. "
+                "If it is a simulator, give its class: simulated = True"
+            )
         if client:
             sources = {variant.name: gather_sources(variant.config) for variant in study.variants}
-            results = cluster.run_on_cluster(client, due, sources, jobs)
+            results = cluster.run_on_cluster(client, simulated, sources, jobs)
         else:
-            results = run_locally(due, processes)
+            results = run_locally(simulated, processes)
         stack.enter_context(contextlib.closing(results))
         total = len(study.variants) * len(study.seeds)
         announce = stack.enter_context(_progress_bar(total - len(due), total, shown=progress))
-        for job, failure in results:
+        for job, failure in itertools.chain(results, _run_here(real, plan, robots)):
             if failure:
                 manifest["failures"].append([job.variant, job.seed, failure])
                 folder.write_manifest(manifest)
                 result = "failed"
             else:
-                result = "done" if (error := Run(job.out).error) is None else f"error {error:.4g}"
+                result = str(tests[-1]) if (tests := Run(job.out).evaluations) else "done"
             announce(f"{job.variant}, seed {job.seed}: {result}")
+
+
+def _run_here(jobs: list[Job], plan: Plan, robots: Robots) -> Results:
+    """Carry out the jobs of real robots, until a run ends on a robot that no longer answers."""
+    for job in jobs:
+        config = plan.variants[job.variant].config
+        with watched(config.timeout), robots.lent(config) as robot:
+            failure = carry_out(job, robot)
+        yield job, failure
+        if failure and robot.failed_in_a_row:
+            return
 
 
 @contextlib.contextmanager

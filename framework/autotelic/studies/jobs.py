@@ -14,6 +14,7 @@ from autotelic.config.run_config import resolve_run
 from autotelic.errors import AutotelicError, InputError, describe
 from autotelic.host.parts import Part
 from autotelic.runs.goal_sets import GoalSet
+from autotelic.runs.robot import Robot
 from autotelic.runs.running import execute
 from autotelic.studies.config import Variant
 
@@ -33,12 +34,13 @@ class Job(NamedTuple):
     """Names of files in the config, each with the name that it has on this machine."""
 
 
-def carry_out(job: Job) -> str | None:
-    """Do the run on one core, and return why it failed, if it did."""
+def carry_out(job: Job, robot: Robot | None = None) -> str | None:
+    """Do the run on one core or on a real robot, and return why it failed, if it did."""
     try:
         table = rename(pickle.loads(job.table), dict(job.renamed))
+        table |= {"environment": robot.part} if robot else {}
         config = resolve_run({**table, "seed": job.seed}, job.base, job.horizon)
-        execute(config, job.out, cores=1, tests=job.tests)
+        execute(config, job.out, cores=1, tests=job.tests, robot=robot)
     except (Exception, SystemExit) as error:  # As text: not every exception can be pickled.
         return str(error) if isinstance(error, AutotelicError) else describe(error)
     return None
@@ -51,8 +53,12 @@ def rename(value: Any, names: dict[str, str]) -> Any:
     return names.get(str(value), value) if isinstance(value, str | Path) else value
 
 
-def pickled(variant: Variant) -> bytes:
-    """Pickle a variant's table, with the code of those classes that a worker could not import."""
+def pickled(variant: Variant, *, real: bool) -> bytes:
+    """Pickle a variant's table, with the code of those classes that a worker could not import.
+
+    A real robot is left out, since it cannot be copied.
+    """
+    table = {key: value for key, value in variant.table.items() if key != "environment" or not real}
     modules = {module for part in variant.config.parts if (module := _own_module(part))}
     registered = cloudpickle.list_registry_pickle_by_value()
     with contextlib.ExitStack() as stack, contextlib.suppress(Exception):
@@ -60,9 +66,9 @@ def pickled(variant: Variant) -> bytes:
             if module.__name__ not in registered:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        return cloudpickle.dumps(variant.table)
+        return cloudpickle.dumps(table)
     try:  # That code uses a global that cannot be copied, so workers must import it after all.
-        return cloudpickle.dumps(variant.table)
+        return cloudpickle.dumps(table)
     except Exception as error:
         raise InputError(
             f"Each run gets a copy of the objects in the config, but one cannot be copied "

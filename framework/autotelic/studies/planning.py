@@ -1,51 +1,132 @@
 """Works out which of a study's runs are still to do, and refuses a folder that holds others."""
 
-import json
-from typing import Any, NamedTuple
-
-import numpy as np
+import contextlib
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Any
 
 from autotelic.config.run_config import RunConfig, resolve_run
 from autotelic.errors import InputError
 from autotelic.host.importing import digest
-from autotelic.runs import manifests
-from autotelic.runs.goal_sets import GoalSet
+from autotelic.runs import costs, manifests
+from autotelic.runs.bench import Bench
+from autotelic.runs.goal_sets import DEFAULT_COUNT, GoalSet, search_cost, search_goals, stored_goals
+from autotelic.runs.journal import holds_moves
 from autotelic.runs.record import Run
-from autotelic.runs.running import find_tests
-from autotelic.storage.files import read_tree, reading
+from autotelic.runs.running import Findings, costs_of
+from autotelic.runs.watchdog import watched
+from autotelic.storage.files import reading
 from autotelic.storage.folder import Folder
 from autotelic.studies.config import StudyConfig, Variant, blamed
 from autotelic.studies.folder import StudyFolder, is_finished
 from autotelic.studies.jobs import Job
 from autotelic.studies.record import Study
+from autotelic.studies.robots import SEARCH_JOURNAL, Robots, identity
 
 
-class Plan(NamedTuple):
-    """What a study will do."""
+class Plan:
+    """What a study has yet to do, given what its folder holds. Making one moves no robot.
 
-    manifest: dict[str, Any]
-    jobs: list[Job]
-    """Seed by seed, so that a study that is stopped early has something of every variant."""
+    Attributes:
+        variants: The variants by name, with the horizons of their stored runs.
+        manifest: What study.json should say.
+    """
+
+    def __init__(
+        self, study: StudyConfig, findings: Mapping[str, Findings], folder: StudyFolder
+    ) -> None:
+        if folder.manifest.exists():
+            Study(folder.path)  # A newer or damaged one is refused, and left as it is.
+        self._folder, self._findings = folder, findings
+        kept = {variant.name: kept_runs(folder, variant.name) for variant in study.variants}
+        self.variants = {variant.name: variant for variant in _with_horizons(study.variants, kept)}
+        for name, variant in self.variants.items():
+            _check_unchanged(variant, kept[name])
+        self._keys = {name: _test_key(config) for name, _, config in self.variants.values()}
+        self._tests = self._known_tests(kept)
+        # Seed by seed, so that a study that is stopped early has something of every variant.
+        self._due = [
+            (name, seed)
+            for seed in study.seeds
+            for name, _, config in self.variants.values()
+            if not _is_done(folder.run(name, seed), config.budget)
+        ]
+        described = {name: _described(config) for name, _, config in self.variants.values()}
+        self.manifest: dict[str, Any] = {
+            "seeds": study.seeds,
+            "variants": described,
+            "failures": [],
+        }
+
+    def announce(self) -> None:
+        """Say how many rollouts it takes beyond the budgets, and how many real moves in all."""
+        totals, searched = {False: costs.Costs(), True: costs.Costs()}, set()
+        for name, seed in self._due:
+            config, key = self.variants[name].config, self._keys[name]
+            real, has_contexts, _ = self._findings[name]
+            tests = self._tests.get(key)
+            goals = len(tests.goals) if tests else config.evaluation.count or DEFAULT_COUNT
+            totals[real] += costs_of(config, Folder(self._folder.run(name, seed)), goals, real=real)
+            if not tests and key not in searched:
+                searched.add(key)
+                totals[real][costs.SEARCH] += search_cost(
+                    config, real=real, has_contexts=has_contexts
+                )
+        costs.announce(totals[False], real=False)
+        costs.announce(totals[True], real=True, always=True)
+
+    def jobs(self, tables: Mapping[str, bytes], robots: Robots, cores: int) -> list[Job]:
+        """Return the runs to do, after one search for each environment that lacks test goals."""
+        jobs = []
+        for name, seed in self._due:
+            config, key = self.variants[name].config, self._keys[name]
+            if key not in self._tests:
+                self._tests[key] = self._search(name, robots, cores)
+            tests, out = self._tests[key], self._folder.run(name, seed)
+            jobs.append(Job(name, seed, tables[name], config.base, config.horizon, tests, out))
+        return jobs
+
+    def _search(self, name: str, robots: Robots, cores: int) -> GoalSet:
+        config = self.variants[name].config
+        sharing = (other for other, key in self._keys.items() if key == self._keys[name])
+        journals = [self._folder.variant(other) / SEARCH_JOURNAL for other in sharing]
+        journal = next(filter(Path.exists, journals), journals[0])
+        with (
+            blamed(name),
+            watched(config.timeout),
+            robots.lent(config, cores) as robot,
+            contextlib.closing(Bench(robot, journal)) as bench,
+        ):
+            return search_goals(config, bench)
+
+    def _known_tests(self, kept: Mapping[str, list[Folder]]) -> dict[Hashable, GoalSet]:
+        """Return the goals that take no search. New runs get those that stored runs have."""
+        known: dict[Hashable, GoalSet] = {}
+        for name, _, config in self.variants.values():
+            if stored := next(filter(None, map(stored_goals, kept[name])), None):
+                file, given = config.evaluation.goals, self._findings[name].given
+                if file and given and not given.account_for(stored):
+                    raise _changed(name, kept[name][0], [f"the goals in {file} have changed"])
+                known.setdefault(self._keys[name], stored)
+        for name, key in self._keys.items():
+            if given := self._findings[name].given:
+                known.setdefault(key, given.chosen)
+        return known
 
 
-def plan(study: StudyConfig, tables: dict[str, bytes], folder: StudyFolder, cores: int) -> Plan:
-    """Compare a study with what its folder holds. `tables` has each variant's, pickled."""
-    if folder.manifest.exists():
-        Study(folder.path)  # A newer or damaged one is refused, and left as it is.
-    kept = {variant.name: folder.kept(variant.name) for variant in study.variants}
-    variants = _with_horizons(study.variants, kept)
-    for variant in variants:
-        _check_unchanged(variant, kept[variant.name])
-    tests = _tests(variants, kept, cores)
-    jobs = []
-    for seed in study.seeds:
-        for name, _, config in variants:
-            out = folder.run(name, seed)
-            if not (Folder(out).manifest.exists() and is_finished(Run(out).summary, config.budget)):
-                job = Job(name, seed, tables[name], config.base, config.horizon, tests[name], out)
-                jobs.append(job)
-    described = {name: _described(config) for name, _, config in variants}
-    return Plan({"seeds": study.seeds, "variants": described, "failures": []}, jobs)
+def kept_runs(folder: StudyFolder, variant: str) -> list[Folder]:
+    """Return a variant's runs, on any seed, that hold a success or a real robot's moves."""
+    kept = {run.path for run in folder.kept(variant)}
+    kept.update(filter(holds_moves, folder.variant(variant).glob("[0-9]*")))
+    return [Folder(path) for path in sorted(kept)]
+
+
+def _is_done(out: Path, budget: int) -> bool:
+    if not Folder(out).manifest.exists():
+        return False
+    summary = Run(out).summary
+    robot_died = summary.get("test_goals") and summary.get("error") is None
+    return is_finished(summary, budget) and not robot_died
 
 
 def _described(config: RunConfig) -> dict[str, Any]:
@@ -86,30 +167,7 @@ def _changed(variant: str, run: Folder, changes: list[str]) -> InputError:
     )
 
 
-def _tests(
-    variants: list[Variant], kept: dict[str, list[Folder]], cores: int
-) -> dict[str, GoalSet]:
-    """Find the test goals once for each environment, however many variants share it."""
-    found: dict[str, GoalSet] = {}
-    stored: dict[str, GoalSet] = {}
-    for name, _, config in variants:
-        if run := next((run for run in kept[name] if run.tests.exists()), None):
-            with reading(run.tests):
-                stored[name] = GoalSet(**read_tree(run.tests))
-            if config.evaluation.goals is None:  # A search on a noisy robot would find others.
-                found.setdefault(_test_key(config), stored[name])
-    for name, _, config in variants:
-        if (key := _test_key(config)) not in found:
-            with blamed(name):
-                found[key] = find_tests(config, cores)
-        file = config.evaluation.goals
-        pairs: Any = zip(stored.get(name, found[key]), found[key], strict=True)
-        if file and not all(np.array_equal(then, now) for then, now in pairs):
-            raise _changed(name, kept[name][0], [f"the goals in {file} have changed"])
-    return {name: found[_test_key(config)] for name, _, config in variants}
-
-
-def _test_key(config: RunConfig) -> str:
-    part, options = config.environment, config.evaluation
-    identity = id(part.target) if part.is_object else None
-    return json.dumps([part.to_config(), identity, options.goals, options.count, options.search])
+def _test_key(config: RunConfig) -> Hashable:
+    """Return what decides a variant's test goals."""
+    options = config.evaluation
+    return identity(config.environment), options.goals, options.count, options.search

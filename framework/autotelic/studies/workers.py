@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 
 import loky
 
+from autotelic.runs.watchdog import owning_the_process
 from autotelic.studies.jobs import Job, carry_out
 
 Results = Generator[tuple[Job, str | None], None, None]
@@ -44,12 +45,12 @@ class Worker:
                 env=_ENVIRONMENT,
             )
             try:
-                return self._pool.submit(carry_out, job).result()
+                return self._pool.submit(_carry_out, job).result()
             except concurrent.futures.BrokenExecutor:
                 self._pool = None
         return (
-            f"Its process died, {_ATTEMPTS} times: native code crashed, or it was killed, "
-            "perhaps for its memory."
+            f"Its process died, {_ATTEMPTS} times: native code crashed or hung past the timeout, "
+            "or it was killed, perhaps for its memory."
         )
 
     def stop(self) -> None:
@@ -80,6 +81,11 @@ def run_locally(jobs: list[Job], processes: int) -> Results:
         for worker in workers:
             worker.stop()
         threads.shutdown()
+
+
+def _carry_out(job: Job) -> str | None:
+    with owning_the_process():
+        return carry_out(job)
 
 
 def _follow_parent(lifeline: Connection) -> None:

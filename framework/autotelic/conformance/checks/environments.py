@@ -12,6 +12,7 @@ import numpy as np
 from autotelic.arrays import Floats, as_rows
 from autotelic.conformance.subjects import Subject
 from autotelic.conformance.violations import during, require
+from autotelic.errors import ComponentError
 from autotelic.explorer.saving import state_of
 from autotelic.runs.robot import Robot
 from autotelic.spaces import Box
@@ -32,26 +33,23 @@ def built(subject: Subject, cores: int = 1) -> Iterator[Robot]:
 
 
 def some_actions(robot: Robot, seed: int = 0) -> Floats:
-    """Return a small batch."""
-    return robot.action_space.sample(np.random.default_rng(seed), _ROWS)
+    """Return a small batch, or one action for a real robot."""
+    return robot.action_space.sample(np.random.default_rng(seed), 1 if robot.is_real else _ROWS)
 
 
 def check_rollout(subject: Subject) -> None:
     """rollout() turns any (n, d) actions within their bounds into (n, k) outcomes.
 
     Return a row for each action, even when there is only one. For a trial that fails, return a row
-    of NaN and do not raise.
+    of NaN. Only a real robot, which gets one action at a time, may raise instead.
     """
     with built(subject) as robot:
-        space, actions = robot.action_space, some_actions(robot)
-        batches = {
-            "random actions": actions,
-            "a batch of 1": actions[:1],
-            "actions at the bounds and at zero": space.clip(
-                np.array([space.low, space.high, 0 * space.low])
-            ),
-            "duplicate actions": actions[[0, 0]],
-        }
+        space = robot.action_space
+        actions = space.sample(np.random.default_rng(0), _ROWS)
+        extremes = np.unique(space.clip(np.array([space.low, space.high, 0 * space.low])), axis=0)
+        batches = {"random actions": actions, "actions at the bounds and at zero": extremes}
+        if not robot.is_real:
+            batches |= {"a batch of 1": actions[:1], "duplicate actions": actions[[0, 0]]}
         finite = False
         for name, batch in batches.items():
             with during(name):
@@ -88,17 +86,18 @@ def check_actions_unchanged(subject: Subject) -> None:
     Work on a copy: write `actions = actions * 2` for `actions *= 2`.
     """
     with built(subject) as robot:
-        actions = some_actions(robot)
+        actions = some_actions(robot, 2)
         robot.contexts(len(actions))
-        robot.call("rollout", actions)
-        require(np.array_equal(actions, some_actions(robot)), "The actions were changed.")
+        with contextlib.suppress(*[ComponentError] * robot.is_real):  # That is a failed trial.
+            robot.call("rollout", actions)
+        require(np.array_equal(actions, some_actions(robot, 2)), "The actions were changed.")
 
 
 def check_repeatable(subject: Subject) -> None:
     """The same seed gives the same outcomes, on any number of cores.
 
-    Draw noise from the constructor keyword `rng`. If it cannot repeat itself, as a physical robot
-    cannot, set `tolerance` to how far its outcomes vary.
+    Draw noise from the constructor keyword `rng`. If it cannot repeat itself exactly, set
+    `tolerance` to how far its outcomes vary.
     """
     outcomes = []
     for cores in (1, 2):
@@ -166,12 +165,19 @@ def check_contexts(subject: Subject) -> None:
         if not (space := robot.context_space):
             return
 
+        copies = robot.at_once(_ROWS)
+
         def now() -> Floats:
-            contexts = robot.array("contexts", (_ROWS, space.dim), _ROWS).copy()
+            contexts = robot.array("contexts", (copies, space.dim), copies).copy()
             require(_inside(contexts, space), f"{contexts.tolist()} lie outside context_space.")
             return contexts
 
         start = now()
+        if robot.is_real:  # It has one body, whose sensors never read the same twice.
+            outcomes_of(robot, some_actions(robot, 4))
+            now()
+            robot.place(start, 1)
+            return
         require(np.array_equal(start, now()), "Two calls of contexts(n) gave two answers.")
         outcomes_of(robot, some_actions(robot))
         moved = now()
@@ -191,15 +197,17 @@ def check_frames(subject: Subject) -> None:
     with built(subject) as robot:
         if robot.has("frames"):
             goal = robot.goal_space.sample(np.random.default_rng(0), 1)[0]
-            frames = map(np.asarray, robot.call("frames", some_actions(robot)[0], goal))
+            frames = map(np.asarray, robot.call("frames", some_actions(robot, 5)[0], goal))
             sorts = sorted({(frame.shape, frame.dtype.name) for frame in frames})
             sound = len(sorts) == 1 and sorts[0][0][2:] == (3,) and sorts[0][1] == "uint8"
             require(sound, f"Their shapes and types: {sorts or 'there were none'}.")
 
 
 def outcomes_of(robot: Robot, actions: Floats) -> Floats:
-    """Roll out as a run does, but without forgiving an exception."""
-    robot.contexts(len(actions))
+    """Roll out as a run does, but without forgiving a simulator an exception."""
+    robot.contexts(robot.at_once(len(actions)))
+    if robot.is_real:
+        return robot.rollout(actions)
     outcomes = robot.call("rollout", actions.copy())
     shape = (len(actions), robot.goal_space.dim)
     return robot.checked("rollout", shape, outcomes, finite=False).copy()

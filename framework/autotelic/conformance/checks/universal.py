@@ -55,7 +55,7 @@ def check_global_random_state(subject: Subject) -> None:
     before = _global_states()
     if subject.kind == "environment":
         with built(subject) as robot:
-            outcomes_of(robot, some_actions(robot))
+            outcomes_of(robot, some_actions(robot, 3))
     else:
         Rig(subject.part, *worlds_for(subject.part, [LONG])).play()
     for module, state in _global_states().items():
@@ -77,7 +77,7 @@ def check_short_run(subject: Subject) -> None:
     budgets = (96, 160)
     if subject.kind == "environment":
         with built(subject) as robot:  # The search for test goals takes thousands of rollouts.
-            count = 0 if robot.optional("test_goals") is None else 2
+            count = 0 if robot.is_real or robot.optional("test_goals") is None else 2
         budgets, config["batch"], config["evaluation"]["count"] = (4, 6), 2, count
     with tempfile.TemporaryDirectory() as folder:
         for budget in budgets:
