@@ -59,6 +59,23 @@ def test_a_wrong_request_is_refused(words, message, cli, arm_run):
     assert message in result.stderr
 
 
+def test_goals_in_another_unit_than_the_robots_are_refused(cli):
+    Path("metric.py").write_text(
+        "import autotelic\n"
+        "class Robot:\n"
+        "    simulated, units = True, ['m']\n"
+        "    action_space = goal_space = autotelic.Box([0], [1], names=['x'])\n"
+        "    def rollout(self, actions): return actions\n"
+    )
+    Path("goals.csv").write_text("x (mm)\n500\n")
+    words = ["run", "arm", "--out", "run", "--no-report", "--set", "budget=20"]
+    words += ["--set", "environment=metric.py:Robot"]
+    refused = cli(*words, "--set", "evaluation.goals=goals.csv")
+    assert cli(*words).exit_code == 0
+    for result in (refused, cli("reach", "run", "goals.csv", "--no-rollout")):
+        assert (result.exit_code, "mm" in result.stderr) == (2, True)
+
+
 def test_a_goal_out_of_reach_gets_an_action_and_a_warning(cli, arm_run):
     result = cli("reach", arm_run, "--goal", "4,0")
     assert table(result)["gap"][0] == pytest.approx(3, abs=0.1)

@@ -87,6 +87,12 @@ class Rig:
         return Plain().rollout(actions) * (np.nan if is_dark else 1)
 
 
+class Filmed(Rig):
+    def frames(self, action, goal):
+        self.rollout(action[None])
+        return np.zeros((2, 4, 4, 3), np.uint8)
+
+
 class Crawler(Rig):
     """A real robot that goes on from where it is, and counts its steps."""
 

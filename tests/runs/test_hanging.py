@@ -32,7 +32,7 @@ class Robot:
 """
 
 
-def test_a_slow_call_is_named_while_the_run_waits(run, caplog, monkeypatch):
+def test_a_slow_call_is_named_while_the_run_waits(run, caplog):
     class Pondering:
         def reach(self, goals, contexts, view):
             for _ in range(3_000):
@@ -41,7 +41,6 @@ def test_a_slow_call_is_named_while_the_run_waits(run, caplog, monkeypatch):
                 time.sleep(0.01)
             raise TimeoutError
 
-    monkeypatch.setattr("autotelic.runs.watchdog.FIRST_NOTICE", 0.1)
     assert run(inverse=Pondering).rollouts == 120
     assert "Pondering" in caplog.text
 

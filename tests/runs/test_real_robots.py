@@ -249,7 +249,15 @@ def test_reach_says_what_it_will_do_and_prints_each_move_as_it_goes(cli, rig, pa
     assert (done.exit_code, len(done.stdout.splitlines())) == (130, 1 + 2)
 
 
-@pytest.mark.parametrize("name", ["Rig", "Crawler"])
+def test_replay_moves_a_real_robot_once(cli, rig, parts):
+    cli("run", "run.toml", "--out", "run", "--no-report")
+    filmed = f"environment={parts.file}:Filmed"
+    done = cli("replay", "run", "--goal", "0.5,0.5", "--out", "move.gif", "--set", filmed)
+    assert (done.exit_code, len(rig.moves())) == (0, 41)
+    assert "will make 1 move" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["Filmed", "Crawler"])
 def test_check_asks_before_it_moves_a_real_robot(name, cli, rig, parts):
     refused = cli("check", f"{parts.file}:{name}")
     assert (refused.exit_code, rig.moves()) == (2, [])

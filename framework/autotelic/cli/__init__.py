@@ -67,7 +67,8 @@ def main(context: click.Context, debug: bool) -> None:
     """
     logger, handler = logging.getLogger("autotelic"), logging.StreamHandler()
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
+    # The short runs inside the checks have nothing to tell the user.
+    logger.setLevel(logging.WARNING if context.invoked_subcommand == "check" else logging.INFO)
     context.call_on_close(lambda: logger.removeHandler(handler))
     if context.invoked_subcommand in ("run", "compare"):
         options.import_from_working_folder()

@@ -50,6 +50,7 @@ def reach(
     from autotelic import Explorer
     from autotelic.runs.export import titles
     from autotelic.runs.goal_sets import GoalSet
+    from autotelic.runs.record import Run
     from autotelic.runs.reopening import reopen_environment
     from autotelic.runs.watchdog import watched
     from autotelic.storage.goal_files import read_goals
@@ -63,7 +64,7 @@ def reach(
         explorer = Explorer.load(folder, trust=trust)
         space = explorer.goal_space
         if file:
-            goals, contexts = read_goals(file, space, explorer.context_space)
+            goals, contexts = read_goals(file, space, explorer.context_space, Run(folder).units)
         else:
             goals, contexts = np.array([parse_point(text, space, "--goal") for text in typed]), None
         try:

@@ -74,7 +74,9 @@ def given_goals(config: RunConfig, robot: Robot) -> GivenGoals | None:
     if count == 0:
         return GivenGoals(*[GoalSet.none(robot.goal_space)] * 2)
     if file is not None:
-        goals, contexts = read_goals(config.base / file, robot.goal_space, robot.context_space)
+        goals, contexts = read_goals(
+            config.base / file, robot.goal_space, robot.context_space, robot.units
+        )
     elif (own := robot.optional_rows("test_goals", robot.goal_space)) is not None and len(own):
         goals, count = own, count or DEFAULT_COUNT
         starts = robot.context_space

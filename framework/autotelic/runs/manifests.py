@@ -64,11 +64,10 @@ def agree(
     folder: Folder, config: RunConfig, explorer: Explorer, robot: Robot, given: GivenGoals | None
 ) -> dict[str, Any]:
     """Return the folder's manifest: the one that it has if that is this run's, or a new one."""
-    units = robot.optional("units")
     manifest = {
         **manifest_of(explorer, config.environment),
         "config": config.to_config(),
-        "units": None if units is None else [str(unit) for unit in units],
+        "units": robot.units,
         "files": {part.name: digest(part.file) for part in config.parts if part.file},
         "pilot_rollouts": 0,
         "real": robot.is_real,

@@ -69,6 +69,12 @@ class Robot(Hosted):
         """Build it again, with whatever its constructor drew at random drawn the same."""
         return Robot(self.part, copy.deepcopy(self._first_rng), self.cores)
 
+    @property
+    def units(self) -> list[str] | None:
+        """A text for each dimension of outcome, if the environment gives any."""
+        units = self.optional("units")
+        return None if units is None else [str(unit) for unit in units]
+
     def optional(self, name: str) -> Any:
         """Return an optional attribute of the environment, or None."""
         try:

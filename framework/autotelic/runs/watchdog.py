@@ -17,7 +17,7 @@ from types import FrameType
 
 from autotelic.errors import ComponentError
 
-FIRST_NOTICE = 10.0
+_FIRST_NOTICE = 10.0
 """Seconds. Each notice doubles the wait for the next one about the same method."""
 _LOOK_EVERY = 0.2
 _GRACE = 5.0
@@ -122,7 +122,7 @@ class _Watchdog(threading.Thread):
                 thread, error = ctypes.c_ulong(self._watched), ctypes.py_object(_Interruption)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
             return True
-        if waited < FIRST_NOTICE:
+        if waited < _FIRST_NOTICE:
             return False
         if waited >= self._patience.get(name := _name(call), 0):
             self._patience[name] = 2 * waited
