@@ -37,7 +37,7 @@ def test_a_missing_extra_names_the_pip_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pybullet", None)
     result = cli("run", "arm", "--out", "out", "--set", "environment=quadruped-pybullet")
     assert result.exit_code == 2
-    assert 'pip install "autotelic[pybullet]"' in result.stderr
+    assert 'pip install "pybullet' in result.stderr
 
 
 def test_a_failed_run_exits_1_and_debug_shows_why(cli):

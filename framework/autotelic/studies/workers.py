@@ -1,18 +1,13 @@
 """Processes that carry out runs. Each has a pool of its own, so its death harms no other run."""
 
 import concurrent.futures
-import contextlib
 import multiprocessing
-import os
 import queue
-import signal
-import sys
-import threading
 from collections.abc import Generator
-from multiprocessing.connection import Connection
 
 import loky
 
+from autotelic.processes import follow_parent
 from autotelic.runs.watchdog import owning_the_process
 from autotelic.studies.jobs import Job, carry_out
 
@@ -40,7 +35,7 @@ class Worker:
             self._pool = self._pool or loky.ProcessPoolExecutor(
                 1,
                 timeout=_IDLE_SECONDS,
-                initializer=_follow_parent,
+                initializer=follow_parent,
                 initargs=(self._theirs,),
                 env=_ENVIRONMENT,
             )
@@ -86,17 +81,3 @@ def run_locally(jobs: list[Job], processes: int) -> Results:
 def _carry_out(job: Job) -> str | None:
     with owning_the_process():
         return carry_out(job)
-
-
-def _follow_parent(lifeline: Connection) -> None:
-    """Leave Ctrl-C to the parent, and exit when its end of the pipe closes, however that comes."""
-
-    def wait() -> None:
-        with contextlib.suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # What components print is not a result, and must not wait in a buffer.
-    sys.stdout = sys.stderr
-    threading.Thread(target=wait, daemon=True).start()
