@@ -17,8 +17,8 @@ import numpy as np
 
 import autotelic
 from autotelic.report.tables import number, ranking_text
+from autotelic.studies.permutations import compare_all
 from autotelic.studies.ranking import BETTER, UNDECIDED
-from autotelic.studies.statistics import Sample, contrast
 from pages import DOCS, fill, markdown
 
 STUDIES = {
@@ -86,11 +86,9 @@ def claims(papers: Sequence[autotelic.Study], measure: str) -> str:
 
 def early_claims(papers: Sequence[autotelic.Study]) -> str:
     def cell(study: autotelic.Study, a: str, b: str) -> str:
-        first, second = (
-            Sample.of([run.evaluations[0].scaled_error for run in study.finished[name]])
-            for name in (a, b)
-        )
-        figures = f"{first.mean / second.mean - 1:+.0%}, p = {contrast(first, second).p:.1g}"
+        errors = np.array([[curve[0].scaled_error for curve in study.curves[n]] for n in (a, b)])
+        first, second = errors.mean(axis=1)
+        figures = f"{first / second - 1:+.0%}, p = {compare_all(errors).p[0, 1]:.1g}"
         return figures.replace("-", "−")
 
     rows = [[f"`{a}` leads `{b}`", *(cell(s, a, b) for s in papers)] for a, b in EARLY_CLAIMS]
@@ -121,7 +119,7 @@ def exploration(study: autotelic.Study) -> str:
 
 def against(study: autotelic.Study, baseline: str) -> str:
     rows, shares = [], shares_in_reach(study)
-    for name, _, estimates in study.ranking:
+    for name, _, estimates, *_ in study.ranking:
         mean, low, high = map(number, estimates["error"])
         verdicts = [
             "" if name == baseline else judged(study, measure, name, baseline, ("better", "worse"))

@@ -90,7 +90,7 @@ def test_a_crash_takes_no_dask_worker_and_no_other_run(tmp_path, small, project,
         with pytest.raises(autotelic.StudyError, match="process died") as raised:
             autotelic.compare(small | {"seeds": 1}, tmp_path / "out", vary=vary, scheduler=client)
         assert client.nthreads() == workers
-    assert [standing.variant for standing in raised.value.study.ranking] == ["interest=uct"]
+    assert [s.variant for s in raised.value.study.ranking if not s.failed_runs] == ["interest=uct"]
 
 
 def test_a_run_outlives_the_dask_worker_that_had_it(tmp_path, small, project, dask):

@@ -6,7 +6,8 @@ import scipy.stats
 
 from autotelic.runs.evaluation import Evaluation
 from autotelic.studies import ranking
-from autotelic.studies.statistics import Sample, contrast, estimate, holm
+from autotelic.studies.permutations import compare_all, holm
+from autotelic.studies.statistics import Sample, contrast, estimate
 
 
 def scores_of(**errors):
@@ -30,7 +31,6 @@ def test_a_contrast_is_welchs(sizes):
     a, b = rng.normal(1, 1, sizes[0]), rng.normal(0, 3, sizes[1])
     theirs = scipy.stats.ttest_ind(a, b, equal_var=False)
     ours = contrast(Sample.of(a), Sample.of(b))
-    assert ours.p == pytest.approx(theirs.pvalue)
     assert ours.difference[1:] == pytest.approx(tuple(theirs.confidence_interval()))
 
 
@@ -39,20 +39,57 @@ def test_the_effect_is_hedges_g():
     assert contrast(Sample.of([1, 2, 3]), Sample.of([3, 4, 5])).effect == pytest.approx(-1.6)
 
 
-def test_holm_steps_down_and_skips_what_was_not_tested():
-    corrected = holm([0.01, 0.04, math.nan, 0.03, 0.005, 0.9])
-    np.testing.assert_allclose(corrected, [0.04, 0.09, math.nan, 0.09, 0.025, 0.9])
+def test_holm_steps_down():
+    corrected = holm(np.array([0.01, 0.04, 0.03, 0.005, 0.9]))
+    np.testing.assert_allclose(corrected, [0.04, 0.09, 0.09, 0.025, 0.9])
+
+
+@pytest.mark.parametrize(("seeds", "error"), [(6, 1e-9), (9, 0.02)])
+def test_a_small_study_counts_the_shuffles_that_differ_as_much(seeds, error):
+    def statistic(a, b, axis):
+        both = np.concatenate([a, b], axis=-1)
+        scores = scipy.stats.zscore([both, scipy.stats.rankdata(both, axis=-1)], axis=-1)
+        return np.abs(scores[..., :seeds].sum(axis=-1)).max(axis=0)
+
+    errors = np.random.default_rng(0).lognormal([[0], [0.7]], size=(2, seeds)).round(1)
+    exact = scipy.stats.permutation_test(
+        errors, statistic, n_resamples=np.inf, alternative="greater", vectorized=True
+    )
+    assert compare_all(errors).p[0, 1] == pytest.approx(exact.pvalue, abs=error)
+
+
+def test_a_pair_among_six_gets_a_third_of_the_level():
+    # Two of the 252 ways to deal ten runs put five clean above the others.
+    found = compare_all(np.arange(30).reshape(6, 5))
+    assert (found.p[0, 5], found.corrected[0, 5]) == pytest.approx((2 / 252, 3 * 2 / 252))
+
+
+@pytest.mark.parametrize(("seeds", "method"), [(1, "exact"), (30, "exact"), (90, "asymptotic")])
+def test_a_large_study_uses_wilcoxons_test(seeds, method):
+    errors = np.random.default_rng(0).normal(np.linspace(0, 2, 11)[:, None], size=(11, seeds))
+    theirs = scipy.stats.mannwhitneyu(errors[0], errors[1:], axis=-1, method=method)
+    np.testing.assert_allclose(compare_all(errors).p[0, 1:], theirs.pvalue)
 
 
 def test_one_seed_gives_no_interval_and_no_verdict():
     assert math.isnan(estimate([1.0]).low)
-    assert verdict_of(a=[1], b=[100, 101, 102]).startswith("Cannot tell")
+    assert verdict_of(a=[1], b=[100]).startswith("Cannot tell")
 
 
-def test_constant_results_need_enough_seeds():
+@pytest.mark.parametrize(("variants", "needed"), [(2, 4), (6, 5), (20, 8)])
+def test_too_few_seeds_are_told_how_many_would_do(variants, needed):
+    def verdict(seeds):
+        errors = np.arange(variants * seeds).reshape(variants, seeds) + 1.0
+        scores = {str(i): dict.fromkeys(ranking.TESTED, row) for i, row in enumerate(errors)}
+        return ranking.conclude(ranking.rank(scores), ranking.compare_pairs(scores))
+
+    assert f"needs at least {needed} seeds" in verdict(needed - 1)
+    assert verdict(needed).startswith('"0" is better than')
+
+
+def test_constant_results_differ_unless_only_by_rounding():
     assert estimate([0.1] * 7) == (0.1, 0.1, 0.1)
-    assert verdict_of(a=[0.1] * 7, b=[0.1] * 3).startswith("Cannot tell")
-    assert verdict_of(a=[0.1] * 3, b=[0.7] * 3).startswith("Cannot tell")  # p = 2 / 20
+    assert verdict_of(a=[0.3] * 7, b=[0.1 + 0.2] * 7).startswith("Cannot tell")
     assert verdict_of(a=[0.7] * 4, b=[0.1] * 4) == '"b" is better than "a" in final error.'
 
 
@@ -65,24 +102,65 @@ def test_the_first_is_named_best_only_if_it_beats_all():
 
 
 def test_a_variant_can_be_better_at_the_end_and_worse_on_the_way():
-    low, high = np.array([1.0, 1.1, 1.2]), np.array([5.0, 5.1, 5.2])
+    low, high = np.linspace(1, 2, 5), np.linspace(5, 6, 5)
     scores = {"early": {"error": high, "area": low}, "late": {"error": low, "area": high}}
     found = [(c.measure, c.variant, c.verdict) for c in ranking.compare_pairs(scores)]
     assert found == [("error", "late", "better"), ("area", "late", "worse")]
 
 
-@pytest.mark.parametrize(("variants", "seeds"), [(2, 3), (2, 10), (6, 5)])
-@pytest.mark.parametrize("shape", ["normal", "lognormal"])
-def test_identical_variants_seldom_get_any_verdict(variants, seeds, shape):
-    draw, studies = getattr(np.random.default_rng(0), shape), 600
-    false = 0
+def test_a_wild_variant_masks_no_other():
+    low, high = np.linspace(1, 2, 6), np.linspace(3, 4, 6)
+    assert "every other" in verdict_of(a=low, b=high, wild=10.0 ** np.arange(1, 7))
+
+
+def test_means_and_ranks_must_agree():
+    usually_low = [*np.linspace(1, 2, 14), 100]
+    assert verdict_of(a=usually_low, b=np.linspace(3, 4, 15)).startswith("Cannot tell")
+
+
+def simulated(shape, variants, seeds, *, lead=0.0, alike=0.0, studies=100):
+    """Yield each study's verdicts. The first variant's luck is better by the lead."""
+    rng = np.random.default_rng(0)
     for _ in range(studies):
+        luck = rng.normal(size=(variants, 3, seeds)) + alike * rng.normal(size=seeds)
+        luck[0] -= lead
+        errors = {
+            "normal": 100 + luck,
+            "skewed": np.exp(luck),
+            "two peaks": 1 + (luck > -lead / 2) + 0.001 * rng.normal(size=luck.shape),
+        }[shape]
         scores = {
-            str(i): {measure: 10 + draw(size=seeds) for measure in ranking.TESTED}
-            for i in range(variants)
+            str(i): dict(zip(ranking.TESTED, own, strict=True)) for i, own in enumerate(errors)
         }
-        false += any(c.verdict != ranking.UNDECIDED for c in ranking.compare_pairs(scores))
-    assert scipy.stats.binomtest(false, studies, 0.05, alternative="greater").pvalue > 0.01
+        yield [c for c in ranking.compare_pairs(scores) if c.verdict != ranking.UNDECIDED]
+
+
+@pytest.mark.parametrize("shape", ["skewed", "two peaks"])
+@pytest.mark.parametrize(
+    ("variants", "seeds", "keywords"),
+    [
+        (2, 6, {"studies": 600}),
+        (6, 3, {}),
+        (4, 6, {"lead": 3.0}),
+        (3, 6, {"alike": 1.0}),
+        (11, 12, {}),
+    ],
+)
+def test_identical_variants_seldom_get_any_verdict(shape, variants, seeds, keywords):
+    false = [
+        any("lead" not in keywords or "0" not in (c.variant, c.other) for c in found)
+        for found in simulated(shape, variants, seeds, **keywords)
+    ]
+    assert scipy.stats.binomtest(sum(false), len(false), 0.05, alternative="greater").pvalue > 0.01
+
+
+@pytest.mark.parametrize("shape", ["normal", "skewed", "two peaks"])
+def test_a_real_lead_is_usually_found(shape):
+    found = [
+        any(c[:3] == ("error", "0", "1") for c in verdicts)
+        for verdicts in simulated(shape, 3, 10, lead=2.2)
+    ]
+    assert np.mean(found) > 0.75
 
 
 def test_the_area_is_taken_over_the_rollouts_that_all_runs_span():

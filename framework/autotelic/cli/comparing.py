@@ -86,12 +86,16 @@ def _show(study: "Study", *, reported: bool) -> None:
     for caveat in study.caveats:
         click.echo(f"Note: {caveat}", err=True)
     if study.ranking:
-        # Eighty columns have room for one interval and one other measure.
-        header = ("Variant", "Final error", "95% interval", "Nearest lookup", "Against first")
+        # Eighty columns have room for one interval, and for failures or one other measure.
+        titles, rows = ranking_text(study)
+        last = "Failed" if "Failed" in titles else "Nearest lookup"
+        header = ("Variant", "Final error", "95% interval", last, "Against first")
         grid = table.Table(*header, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
         grid.columns[0].overflow = "fold"
-        for name, _, error, *_, nearest, _, verdict in ranking_text(study).rows:
-            grid.add_row(text.Text(name), *error, nearest[0], verdict)
+        for row in rows:
+            name, _, error, *_, verdict = row
+            cell = row[titles.index(last)]
+            grid.add_row(text.Text(name), *error, cell if last == "Failed" else cell[0], verdict)
         console.Console(width=None if sys.stdout.isatty() else 1_000, highlight=False).print(grid)
         click.echo(f"\nErrors are means over seeds, in {study.scale.unit}.")
     click.echo(study.verdict)

@@ -40,10 +40,12 @@ def learning_curves(series: list[Series], scale: Scale) -> Drawing | None:
     """Draw the errors and the coverage at each test: Baranes & Oudeyer's Fig. 5."""
 
     def bands(field: str, most: float = np.inf) -> list[Band]:
-        tests = {each: [run.evaluations for run in each.runs] for each in series}
         traces = {
-            each: [([t.rollouts for t in run], [getattr(t, field) for t in run]) for run in runs]
-            for each, runs in tests.items()
+            each: [
+                ([test.rollouts for test in curve], [getattr(test, field) for test in curve])
+                for curve in each.curves
+            ]
+            for each in series
         }
         return _bands(traces, 0, most)
 
@@ -145,7 +147,7 @@ def _bands(traces: dict[Series, list[Trace]], least: float, most: float) -> list
 
 
 def _figure(columns: int, bands: list[Band], aspect: float) -> tuple[Figure, list[Axes]]:
-    pens = {band.series.name: band.series.pen for band in bands}
+    pens = {band.series.label: band.series.pen for band in bands}
     figure, axes = canvas.panels(1, columns, aspect=aspect, top=canvas.legend_room(pens))
     canvas.add_legend(figure, pens)
     return figure, axes
@@ -183,7 +185,7 @@ def _as_shares(axes: Axes, title: str) -> None:
 
 def _bands_note(series: list[Series]) -> str:
     several = any(len(each.runs) > 1 for each in series)
-    return " Lines are means over seeds, and bands their 95% intervals." * several
+    return " Lines are means over seeds, and bands Student’s 95% intervals." * several
 
 
 def _table(drawn: dict[str, list[Band]]) -> Table:

@@ -72,7 +72,7 @@ def lay_out(rows: list[list[Panel]]) -> tuple[Figure, list[tuple[Panel, Axes]]]:
     named = len({panel.series for row in rows for panel in row}) > 1
     letters = min(100 // columns, 26)
     titles = {
-        panel.series: canvas.label(panel.series.name, letters, 3) for r in rows for panel in r
+        panel.series: canvas.label(panel.series.label, letters, 3) for r in rows for panel in r
     }
     lines = max(title.count("\n") + 1 for title in titles.values()) if named else 0
     figure, axes = canvas.panels(

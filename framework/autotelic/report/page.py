@@ -13,7 +13,7 @@ from autotelic.report.reachable import estimate_reachable
 from autotelic.report.regions import region_maps
 from autotelic.report.series import Series
 from autotelic.report.standings import standings
-from autotelic.report.tables import number, write_text
+from autotelic.report.tables import Table, counted, number, write_text
 from autotelic.runs.record import Run
 from autotelic.studies import ranking
 from autotelic.studies.record import Study
@@ -35,10 +35,10 @@ def write_page(record: Run | Study) -> Path:
     with canvas.styled():
         if isinstance(record, Study):
             series = _variants(record)
-            facts, drawings = _study_facts(record), [standings(record, series)]
+            facts, drawings = _study_facts(record), [standings(record, series, MOST_DRAWN)]
             drawings += _drawings(series, record.scale)
             if record.comparisons:
-                files["comparisons.csv"] = tables.comparison_numbers(record).to_csv()
+                files["comparisons.csv"] = Table.of(record, "comparisons").to_csv()
         else:
             series = [Series(str(record.config.get("method")), 0, [record])]
             facts, drawings = _run_facts(series[0]), _drawings(series, ranking.scale_of([record]))
@@ -78,11 +78,24 @@ def _drawings(series: list[Series], scale: ranking.Scale) -> list[Drawing | None
 
 
 def _variants(study: Study) -> list[Series]:
-    """Return the variants to draw, in the config's order: finished runs, or else what there is."""
-    runs = {name: study.finished[name] or [*begun.values()] for name, begun in study.runs.items()}
-    best_first = dict.fromkeys([*(standing.variant for standing in study.ranking), *runs])
-    chosen = [name for name in best_first if runs[name]][:MOST_DRAWN]
-    return [Series(name, i, runs[name]) for i, name in enumerate(n for n in runs if n in chosen)]
+    """Return the variants to draw, in the config's order: counted runs, or else what there is."""
+    runs = {
+        name: [begun[seed] for seed in study.counted_seeds if seed in begun] or [*begun.values()]
+        for name, begun in study.runs.items()
+    }
+    failures = {standing.variant: tables.failures(standing) for standing in study.ranking}
+    chosen = [name for name in dict.fromkeys([*failures, *runs]) if runs[name]][:MOST_DRAWN]
+    return [
+        Series(
+            name,
+            index,
+            # Figures of one run show the first, which should not be one that stopped short.
+            sorted(runs[name], key=lambda run: -run.summary.get("rollouts", 0)),
+            study.curves.get(name),
+            failures.get(name, ""),
+        )
+        for index, name in enumerate(name for name in runs if name in chosen)
+    ]
 
 
 def _study_facts(study: Study) -> dict[str, Any]:
@@ -112,8 +125,8 @@ def _study_facts(study: Study) -> dict[str, Any]:
     done = [runs[0] for runs in study.finished.values() if runs]
     still = {_standing_still(run, study.scale) for run in done}
     return {
-        "title": f"{_counted(len(configs), 'variant')} on {', '.join(environments)}",
-        "subtitle": f"{_counted(len(study.seeds), 'seed')} each, "
+        "title": f"{counted(len(configs), 'variant')} on {', '.join(environments)}",
+        "subtitle": f"{counted(len(study.seeds), 'seed')} each, "
         f"{' or '.join(f'{budget:,}' for budget in budgets)} rollouts a run",
         "verdict": study.verdict,
         "caveats": caveats,
@@ -122,7 +135,6 @@ def _study_facts(study: Study) -> dict[str, Any]:
         "unit": study.scale.unit,
         "still": still.pop() if len(still) == 1 else None,
         "pairs": pairs,
-        "family": len(study.comparisons),
         "configs": {name: _toml(config) for name, config in configs.items()},
         "seeds": study.seeds,
         "versions": {package: " and ".join(seen) for package, seen in study.versions.items()},
@@ -144,6 +156,10 @@ def _run_facts(series: Series) -> dict[str, Any]:
         facts["Nearest lookup"] = number(getattr(last, scale.nearest))
         facts["Standing still"] = _standing_still(run, scale) or ""
         facts["Coverage"] = f"{last.coverage:.0%}"
+        if any(test.failed_tests for test in run.evaluations):
+            facts["Failed tests"] = f"{last.failed_tests:,} of {len(run.test_goals):,}"
+            if earlier := sum(test.failed_tests for test in run.evaluations[:-1]):
+                facts["Failed tests"] += f", and {earlier:,} earlier"
         subtitle = f"Errors are means over {len(run.test_goals):,} test goals, in {scale.unit}."
         if scale.error != "error":
             subtitle += f" Unscaled, the error is {number(last.error)}."
@@ -173,10 +189,6 @@ def _standing_still(run: Run, scale: ranking.Scale) -> str | None:
 
 def _environment(config: dict[str, Any]) -> str:
     return str(config.get("environment", {}).get("use", "your own robot"))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _toml(config: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from autotelic.arrays import Floats, Ints
 from autotelic.report.canvas import pen
+from autotelic.runs.evaluation import Evaluation
 from autotelic.runs.record import Run
 
 _MOST_POINTS = 100_000
@@ -35,10 +36,24 @@ class Digest(NamedTuple):
 
 
 class Series:
-    """A variant's runs, or one run alone. It has at least one."""
+    """A variant's runs, or one run alone. It has at least one.
 
-    def __init__(self, name: str, index: int, runs: list[Run]) -> None:
+    Attributes:
+        curves: Each run's tests. A study gives them with its failures scored.
+        label: Its name in a figure, with what failed.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        index: int,
+        runs: list[Run],
+        curves: list[list[Evaluation]] | None = None,
+        failures: str = "",
+    ) -> None:
         self.name, self.runs, self.first = name, runs, runs[0]
+        self.curves = curves or [run.evaluations for run in runs]
+        self.label = f"{name} ({failures} failed)" if failures else name
         self.pen: dict[str, Any] = pen(index)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,14 +10,9 @@ from autotelic.runs.record import Run
 from autotelic.storage.files import replacing
 from autotelic.storage.tables import write_csv
 from autotelic.studies import ranking
-from autotelic.studies.ranking import MEASURES, Comparison
-from autotelic.studies.record import Study
+from autotelic.studies.ranking import MEASURES, Comparison, Standing
+from autotelic.studies.record import RESULTS, Study
 from autotelic.studies.statistics import Estimate
-
-_RESULTS = (
-    *("rollouts", "error", "scaled_error", "nearest_error", "nearest_scaled_error"),
-    *("coverage", "failed_tests"),
-)
 
 
 class Table(NamedTuple):
@@ -25,6 +20,12 @@ class Table(NamedTuple):
 
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
+
+    @classmethod
+    def of(cls, study: Study, name: str) -> "Table":
+        """Return one of a study's tables."""
+        columns = study.table(name)
+        return cls(list(columns), list(zip(*columns.values(), strict=True)))
 
     def to_csv(self) -> str:
         """Return it as the text of a file."""
@@ -41,50 +42,42 @@ def write_text(path: Path, text: str) -> None:
 
 def write_results(record: Run | Study) -> None:
     """Write results.csv: a row for each test."""
-    header: Sequence[str]
-    tests: Sequence[Mapping[str, Any]]
     if isinstance(record, Study):
-        header, tests = ("variant", "seed", *_RESULTS), record.results
+        table = Table.of(record, "results")
     else:
-        header, tests = _RESULTS, [test.figures() for test in record.evaluations]
-    rows = [[test[key] for key in header] for test in tests]
-    write_text(record.folder / "results.csv", Table(header, rows).to_csv())
-
-
-def ranking_numbers(study: Study) -> Table:
-    """Return a row for each variant, with each measure's mean and interval."""
-    measures = list(study.ranking[0].estimates)
-    columns = [f"{key}{end}" for key in measures for end in ("", "_low", "_high")]
-    rows = [
-        [name, seeds, *(value for key in measures for value in estimates[key]), study.scale.error]
-        for name, seeds, estimates in study.ranking
-    ]
-    return Table(["variant", "seeds", *columns, "based_on"], rows)
-
-
-def comparison_numbers(study: Study) -> Table:
-    """Return a row for each pair of variants and each tested measure."""
-    header = ["measure", "variant", "other", "difference", "low", "high", "hedges_g", "p"]
-    rows = [[*each[:3], *each.difference, *each[4:]] for each in study.comparisons]
-    return Table([*header, "corrected_p", "verdict"], rows)
+        tests = [test.figures() for test in record.evaluations]
+        table = Table(RESULTS, [[test[key] for key in RESULTS] for test in tests])
+    write_text(record.folder / "results.csv", table.to_csv())
 
 
 def ranking_text(study: Study) -> Table:
     """Return the ranking. A measure's cell is its mean and its interval, apart."""
     measures = list(study.ranking[0].estimates)
     verdicts = ranking.against_first(study.ranking, study.comparisons)
+    any_failed = any(map(failures, study.ranking))
     rows = [
         [
-            name,
-            str(seeds),
-            *(_estimate(estimates[key], share=key == "coverage") for key in measures),
-            _brief(verdicts.get(name, "")),
+            each.variant,
+            str(each.seeds),
+            *(_estimate(each.estimates[key], share=key == "coverage") for key in measures),
+            *[failures(each)] * any_failed,
+            _brief(verdicts.get(each.variant, "")),
         ]
-        for name, seeds, estimates in study.ranking
+        for each in study.ranking
     ]
-    return Table(
-        ["Variant", "Seeds", *map(MEASURES.__getitem__, measures), "Against the first"], rows
-    )
+    titles = [*map(MEASURES.__getitem__, measures), *["Failed"] * any_failed]
+    return Table(["Variant", "Seeds", *titles, "Against the first"], rows)
+
+
+def failures(standing: Standing) -> str:
+    """Say what of a variant failed, such as "2 runs, 40 tests", or nothing."""
+    counts = {"run": standing.failed_runs, "test": standing.failed_tests}
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def counted(count: int, noun: str) -> str:
+    """Write a count with its noun."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def comparison_text(comparisons: list[Comparison]) -> Table:
@@ -115,7 +108,9 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def _brief(verdict: str) -> str:
-    return "cannot tell" if verdict == ranking.UNDECIDED else verdict
+    return {ranking.UNDECIDED: "cannot tell", ranking.OTHER_GOALS: "other goals"}.get(
+        verdict, verdict
+    )
 
 
 def _estimate(estimate: Estimate, *, share: bool = False) -> tuple[str, str]:

@@ -1,7 +1,8 @@
 """Ranks variants, and says which of the differences between them the seeds can vouch for."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,11 @@ import numpy as np
 from autotelic.arrays import Floats
 from autotelic.runs.evaluation import Evaluation
 from autotelic.runs.record import Run
-from autotelic.studies.statistics import LEVEL, Estimate, Sample, contrast, estimate, holm
+from autotelic.studies.permutations import compare_all
+from autotelic.studies.statistics import LEVEL, Estimate, Sample, contrast, estimate
 
 BETTER, WORSE, UNDECIDED = "better", "worse", "cannot tell with this many seeds"
+OTHER_GOALS = "tested on different goals"
 
 MEASURES = {
     "error": "Final error",
@@ -19,7 +22,8 @@ MEASURES = {
     "nearest": "Nearest lookup",
     "coverage": "Coverage",
 }
-TESTED = ("error", "area", "nearest")
+TESTED = {"error": 3, "area": 1, "nearest": 1}
+"""Each tested measure's parts of `LEVEL`. Final error has most, because it names the winner."""
 
 Scores = Mapping[str, Mapping[str, Floats]]
 """For each variant and measure, a value for each seed."""
@@ -42,8 +46,12 @@ class Standing(NamedTuple):
 
     variant: str
     seeds: int
+    """How many count, those of failed runs too."""
     estimates: dict[str, Estimate]
     """By measure: "error", "area", "nearest" and "coverage"."""
+    failed_runs: int = 0
+    failed_tests: int = 0
+    """The test rollouts that failed, over all the tests of its other runs."""
 
 
 class Comparison(NamedTuple):
@@ -57,9 +65,10 @@ class Comparison(NamedTuple):
     effect: float
     """Hedges' g."""
     p: float
+    """Of the permutation test on this pair alone. It is NaN for a pair that is not tested."""
     corrected_p: float
     verdict: str
-    """What the variant is beside the other: "better", "worse", or that one cannot tell."""
+    """What the variant is beside the other: "better", "worse", or why one cannot tell."""
 
 
 def scale_of(runs: Iterable[Run]) -> Scale:
@@ -116,53 +125,112 @@ def rank(scores: Scores) -> list[Standing]:
     return sorted(standings, key=lambda standing: standing.estimates["error"].mean)
 
 
-def compare_pairs(scores: Scores) -> list[Comparison]:
+def compare_pairs(
+    scores: Scores, goals: Mapping[str, Hashable] | None = None, *, finished: bool = True
+) -> list[Comparison]:
     """Test each variant against each that ranks below it.
 
-    All pairs on all measures are corrected as one family, so that the chance of any false verdict
-    in a whole report is at most `LEVEL`.
+    Only variants with equal `goals` are tested against each other, and only in a finished study.
+    The measures and the groups of such variants share `LEVEL`, so it bounds the chance of any false
+    verdict in a whole report.
     """
     names = [standing.variant for standing in rank(scores)]
-    tested = []
-    for measure in TESTED:
-        samples = {
-            name: Sample.of(scores[name][measure]) for name in names if measure in scores[name]
-        }
-        for a, b in itertools.combinations(samples, 2):
-            tested.append((measure, a, b, contrast(samples[a], samples[b])))
-    corrected = holm([found.p for *_, found in tested]).tolist()
-    return [
-        Comparison(measure, a, b, *found, p, _verdict(found.difference.mean, p))
-        for (measure, a, b, found), p in zip(tested, corrected, strict=True)
-    ]
+    goals = goals or dict.fromkeys(names)
+    groups: dict[Hashable, list[str]] = {}
+    for name in names:
+        groups.setdefault(goals[name], []).append(name)
+    tested = [group for group in groups.values() if finished and len(group) > 1]
+    comparisons = []
+    for measure, share in _shares(scores[names[0]] if names else ()).items():
+        found = {}
+        for group in tested:
+            lead, p, corrected = compare_all([scores[name][measure] for name in group])
+            corrected = np.minimum(corrected / share * sum(map(len, tested)) / len(group), 1)
+            table = np.dstack([lead, p, corrected]).tolist()
+            for (i, a), (j, b) in itertools.combinations(enumerate(group), 2):
+                found[a, b] = table[i][j]
+        samples = {name: Sample.of(scores[name][measure]) for name in names}
+        for a, b in itertools.combinations(names, 2):
+            difference, effect = contrast(samples[a], samples[b])
+            ahead, *ps = found.get((a, b), [math.nan] * 3)
+            verdict = (
+                _verdict(difference.mean, ahead, ps[1]) if goals[a] == goals[b] else OTHER_GOALS
+            )
+            comparisons.append(Comparison(measure, a, b, difference, effect, ps[0], ps[1], verdict))
+    return comparisons
+
+
+def seeds_needed(variants: int, measures: Collection[str] = tuple(TESTED)) -> int:
+    """Return the fewest seeds with which the clearest of differences in final error is a verdict."""
+    level = LEVEL * _shares(measures)["error"]
+    for seeds in itertools.count(2):
+        apart = np.arange(variants * seeds).reshape(variants, seeds)
+        if compare_all(apart).corrected[0, -1] < level:
+            break
+    return seeds
 
 
 def against_first(ranking: list[Standing], comparisons: list[Comparison]) -> dict[str, str]:
     """Return the verdict on each other variant's final error, beside that of the first."""
     return {
-        each.other: WORSE if each.verdict == BETTER else UNDECIDED
+        each.other: WORSE if each.verdict == BETTER else each.verdict
         for each in comparisons
         if each.measure == "error" and each.variant == ranking[0].variant
     }
 
 
 def conclude(ranking: list[Standing], comparisons: list[Comparison]) -> str:
-    """Say in a sentence what the final errors show."""
+    """Say what the final errors of a finished study show."""
     if len(ranking) < 2:
         return "There is nothing to compare: fewer than two variants have finished a test."
-    first, verdicts = ranking[0].variant, against_first(ranking, comparisons)
-    close = [f'"{name}"' for name, verdict in verdicts.items() if verdict == UNDECIDED]
-    if not close:
-        others = f'"{ranking[1].variant}"' if len(ranking) == 2 else "every other variant"
-        return f'"{first}" is better than {others} in final error.'
-    if len(close) == len(verdicts):
-        return "Cannot tell with this many seeds which variant has the lowest final error."
-    rivals = ", ".join(close) if len(close) <= 3 else f"{len(close)} others"
-    return (
-        f'"{first}" is better than {len(verdicts) - len(close)} of the {len(verdicts)} other '
-        f"variants in final error. Against {rivals} one cannot tell with this many seeds."
+    first, verdicts = ranking[0], against_first(ranking, comparisons)
+    beaten, close, apart = (
+        [name for name in verdicts if verdicts[name] == verdict]
+        for verdict in (WORSE, UNDECIDED, OTHER_GOALS)
     )
+    if len(beaten) == len(verdicts):
+        others = _listed(beaten) if len(beaten) == 1 else "every other variant"
+        return f'"{first.variant}" is better than {others} in final error.'
+    sentences = []
+    if beaten:
+        sentences.append(
+            f'"{first.variant}" is better than {len(beaten)} of the {len(verdicts)} other variants '
+            "in final error."
+        )
+        if close:
+            sentences.append(f"Against {_listed(close)} one cannot tell with this many seeds.")
+    elif close:
+        sentences.append(
+            "Cannot tell with this many seeds which variant has the lowest final error."
+        )
+        compared = {
+            name for each in comparisons if each.verdict != OTHER_GOALS for name in each[1:3]
+        }
+        if first.seeds < (needed := seeds_needed(len(compared), first.estimates)):
+            sentences.append(
+                f"A verdict on {len(compared)} variants needs at least {needed} seeds, and this "
+                f"study has {first.seeds}."
+            )
+    if apart:
+        sentences.append(
+            f'"{first.variant}" cannot be compared with {_listed(apart)}, because they were '
+            f"{OTHER_GOALS}. Give all variants one goal space, and one file as evaluation.goals."
+        )
+    return " ".join(sentences)
 
 
-def _verdict(difference: float, p: float) -> str:
-    return (BETTER if difference < 0 else WORSE) if p < LEVEL else UNDECIDED
+def _shares(measures: Collection[str]) -> dict[str, float]:
+    """Divide the level among the tested measures that a study has."""
+    parts = {measure: TESTED[measure] for measure in TESTED if measure in measures}
+    return {measure: part / sum(parts.values()) for measure, part in parts.items()}
+
+
+def _verdict(difference: float, lead: float, p: float) -> str:
+    """Means and ranks must agree, which they need not where a variant has a few very bad runs."""
+    if p < LEVEL and difference * lead < 0:
+        return BETTER if difference < 0 else WORSE
+    return UNDECIDED
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names) if len(names) <= 3 else f"{len(names)} others"

@@ -1,17 +1,28 @@
 """What a study left in its folder. Reading it needs none of the study's plugins."""
 
+import itertools
+from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autotelic.errors import AutotelicError
+import numpy as np
+
+from autotelic.arrays import Floats
+from autotelic.errors import AutotelicError, InputError
 from autotelic.runs.evaluation import Evaluation
 from autotelic.runs.record import Run
 from autotelic.storage.files import reading
 from autotelic.storage.folder import Folder
-from autotelic.studies import ranking
+from autotelic.studies import penalties, ranking
 from autotelic.studies.folder import StudyFolder, is_finished
 from autotelic.studies.ranking import Comparison, Scale, Scores, Standing
+
+RESULTS = (
+    *("rollouts", "error", "scaled_error", "nearest_error", "nearest_scaled_error"),
+    *("coverage", "failed_tests"),
+)
+"""The figures of a test, as columns of results.csv."""
 
 
 class Failure(NamedTuple):
@@ -23,7 +34,7 @@ class Failure(NamedTuple):
 
 
 class Study:
-    """A study, finished or not. Only finished runs count in its statistics.
+    """A study, finished or not. A failed run or test scores the worst miss in the whole study.
 
     Attributes:
         folder: Where it is.
@@ -70,8 +81,34 @@ class Study:
             {"variant": name, "seed": seed, **test.figures()}
             for name, runs in self.runs.items()
             for seed, run in runs.items()
-            for test in run.evaluations
+            for test in penalties.rescored(run, self._worst)
         ]
+
+    def table(self, name: str) -> dict[str, list[Any]]:
+        """Return "results", "ranking" or "comparisons" as the columns of its CSV file.
+
+        `pandas.DataFrame` and `polars.DataFrame` take them.
+        """
+        if name == "results":
+            header = ["variant", "seed", *RESULTS]
+            rows = [[test[key] for key in header] for test in self.results]
+        elif name == "ranking":
+            measures = self.ranking[0].estimates if self.ranking else ranking.MEASURES
+            figures = [f"{key}{end}" for key in measures for end in ("", "_low", "_high")]
+            header = ["variant", "seeds", *figures, "based_on", "failed_runs", "failed_tests"]
+            rows = [
+                [variant, seeds, *itertools.chain(*estimates.values()), self.scale.error, *failed]
+                for variant, seeds, estimates, *failed in self.ranking
+            ]
+        elif name == "comparisons":
+            header = ["measure", "variant", "other", "difference", "low", "high", "hedges_g"]
+            header += ["p", "corrected_p", "verdict"]
+            rows = [[*each[:3], *each.difference, *each[4:]] for each in self.comparisons]
+        else:
+            raise InputError(
+                f'A study has no table {name!r}. Ask for "results", "ranking" or "comparisons".'
+            )
+        return {title: [row[i] for row in rows] for i, title in enumerate(header)}
 
     @cached_property
     def scale(self) -> Scale:
@@ -79,32 +116,70 @@ class Study:
         return ranking.scale_of(run for runs in self.runs.values() for run in runs.values())
 
     @cached_property
-    def scores(self) -> Scores:
-        """For each variant and measure, a value for each finished run."""
-        tests: dict[str, list[list[Evaluation]]] = {
-            name: [run.evaluations for run in runs if run.evaluations]
-            for name, runs in self.finished.items()
+    def counted_seeds(self) -> list[int]:
+        """The seeds that the ranking rests on: all of them, once every run has ended.
+
+        Until then they stop at the first on which a variant that has begun has not ended. To count
+        whichever runs are done would favour a variant whose bad runs are slow.
+        """
+        begun = [ended for name, ended in self._ended.items() if ended or self.runs[name]]
+        return [*itertools.takewhile(lambda seed: all(seed in e for e in begun), self.seeds)]
+
+    @cached_property
+    def curves(self) -> dict[str, list[list[Evaluation]]]:
+        """Each ranked variant's tests on each counted seed, with failures scored."""
+        tests = {
+            name: [
+                None if (run := ended[seed]) is None else penalties.rescored(run, self._worst)
+                for seed in self.counted_seeds
+            ]
+            for name, ended in self._ended.items()
+            if ended
         }
-        return ranking.score(tests, self.scale)
+        some = next(filter(None, itertools.chain(*tests.values())), None)
+        curves = {}
+        for name, runs in tests.items():
+            if some and [] not in runs:  # A variant may have its tests turned off.
+                failed = penalties.for_failed_run(next(filter(None, runs), some), self._worst)
+                curves[name] = [curve or failed for curve in runs]
+        return curves
+
+    @cached_property
+    def scores(self) -> Scores:
+        """For each variant and measure, a value for each counted seed."""
+        return ranking.score(self.curves, self.scale)
 
     @cached_property
     def ranking(self) -> list[Standing]:
-        """The variants with their means and intervals, lowest final error first."""
-        return ranking.rank(self.scores)
+        """The variants with their means, intervals and failures, lowest final error first."""
+        return [
+            standing._replace(
+                failed_runs=list(self._ended[standing.variant].values()).count(None),
+                failed_tests=sum(
+                    test.failed_tests for curve in self.curves[standing.variant] for test in curve
+                ),
+            )
+            for standing in ranking.rank(self.scores)
+        ]
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
         """Every pair of variants on every tested measure, with a verdict."""
-        return ranking.compare_pairs(self.scores)
+        return ranking.compare_pairs(self.scores, self._goals(), finished=not self._runs_left)
 
     @property
     def verdict(self) -> str:
-        """What the final errors show, in a sentence."""
+        """What the final errors show, in words."""
+        if self._runs_left:
+            return (
+                f"There is no verdict until every run has ended, and {self._runs_left:,} of "
+                f"{len(self.configs) * len(self.seeds):,} have not. The same command resumes them."
+            )
         return ranking.conclude(self.ranking, self.comparisons)
 
     @cached_property
     def caveats(self) -> list[str]:
-        """What a reader must know before trusting the ranking."""
+        """What a reader must know to read the ranking."""
         caveats = []
         for name, runs in self.runs.items():
             if (done := len(self.finished[name])) < len(self.seeds):
@@ -120,9 +195,13 @@ class Study:
                 caveats.append(
                     f'Each run of "{name}" had a pilot of {pilot:,} rollouts, outside its budget.'
                 )
-        done_runs = [run for runs in self.finished.values() for run in runs]
-        if len({run.test_goals.tobytes() for run in done_runs}) > 1:
-            caveats.append("The variants were tested on different goals, which may differ in ease.")
+        if self.ranking and (counted := len(self.counted_seeds)) < len(self.seeds):
+            caveats.append(f"So far the ranking counts the first {counted} of the seeds.")
+        if any(standing.failed_runs or standing.failed_tests for standing in self.ranking):
+            worst = self._worst[int(self.scale == ranking.UNIT_BOX)]
+            caveats.append(
+                f"A failed run or test scores an error of {worst:.3g}, which no success exceeds."
+            )
         if len(set(self._budgets.values())) > 1:
             caveats.append("The variants have different budgets. Each final error is at its own.")
         if mixed := [name for name, seen in self.versions.items() if len(seen) > 1]:
@@ -138,6 +217,38 @@ class Study:
                 for package, version in run.versions.items():
                     seen.setdefault(package, set()).add(version)
         return {package: sorted(versions) for package, versions in seen.items()}
+
+    @cached_property
+    def _ended(self) -> dict[str, dict[int, Run | None]]:
+        """Each variant's runs that have finished, by seed, and None for each that has failed."""
+        ended: dict[str, dict[int, Run | None]] = {}
+        for name, runs in self.runs.items():
+            finished = set(self.finished[name])
+            ended[name] = {seed: run for seed, run in runs.items() if run in finished}
+        with reading(self._files.manifest):
+            for name, seed, _ in self.failures:
+                ended[name][seed] = None
+        return ended
+
+    @property
+    def _runs_left(self) -> int:
+        return sum(len(self.seeds) - len(ended) for ended in self._ended.values())
+
+    @cached_property
+    def _worst(self) -> Floats:
+        return penalties.worst_misses(run for runs in self.runs.values() for run in runs.values())
+
+    def _goals(self) -> dict[str, Hashable]:
+        """Return for each ranked variant what must be equal for their errors to be comparable."""
+
+        def key(run: Run) -> bytes:
+            scaled = self.scale == ranking.UNIT_BOX  # Then a wider goal space shrinks every error.
+            return np.vstack([run.test_goals, *[run.goal_space.width] * scaled]).tobytes()
+
+        goals = {name: frozenset(map(key, self.finished[name])) for name in self.scores}
+        # A variant that finished no run has failed on any goals.
+        usual = next(filter(None, (goals[standing.variant] for standing in self.ranking)), None)
+        return {name: own or usual for name, own in goals.items()}
 
     def _stale(self, variant: str) -> dict[str, int]:
         """Count the runs that began with other contents in each file than the study last saw."""

@@ -1,4 +1,4 @@
-"""Intervals and tests over seeds. Each run gives one number: its goals are not independent."""
+"""Means and intervals over seeds. Each run gives one number: its goals are not independent."""
 
 import math
 from typing import NamedTuple
@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autotelic.arrays import Floats
-
 LEVEL = 0.05
-"""The chance of a false verdict anywhere in a study, and of an interval missing its mean."""
+"""The chance of a false verdict anywhere in a study. Intervals are at one less this."""
 
 
 class Estimate(NamedTuple):
@@ -21,7 +19,7 @@ class Estimate(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """What the tests need to know of one variant's runs."""
+    """What the intervals need to know of one variant's runs."""
 
     size: int
     mean: float
@@ -33,7 +31,7 @@ class Sample(NamedTuple):
         array = np.asarray(values, dtype=np.float64)
         if len(array) > 1 and np.ptp(array) > 0:
             return cls(len(array), float(array.mean()), float(array.var(ddof=1)))
-        # Rounding in a sum would give equal values a tiny variance, and so a tiny p.
+        # Rounding in a sum would give equal values a tiny variance, and so a huge effect.
         return cls(len(array), float(array[0]), 0.0 if len(array) > 1 else math.nan)
 
 
@@ -43,43 +41,28 @@ class Contrast(NamedTuple):
     difference: Estimate
     effect: float
     """Hedges' g: the difference in pooled standard deviations."""
-    p: float
 
 
 def estimate(values: ArrayLike) -> Estimate:
-    """Return the mean with Student's interval, which holds at few seeds as a bootstrap does not."""
+    """Return the mean with Student's interval, which is exact only for normal values."""
     size, mean, variance = Sample.of(values)
     return _around(mean, math.sqrt(variance / size), size - 1)
 
 
 def contrast(a: Sample, b: Sample) -> Contrast:
-    """Compare two samples by Welch's two-sided test, which allows them unequal variances."""
-    from scipy.special import stdtr
-
+    """Return the difference of two means with Welch's interval, which allows unequal variances."""
     gap, share_a, share_b = a.mean - b.mean, a.variance / a.size, b.variance / b.size
     error = math.sqrt(share_a + share_b)
     if math.isnan(error):
-        return Contrast(Estimate(gap, math.nan, math.nan), math.nan, math.nan)
+        return Contrast(Estimate(gap, math.nan, math.nan), math.nan)
     if error == 0:
-        # With no spread, t is undefined. This is the chance of so clean a split in a shuffle.
-        p = 2 / math.comb(a.size + b.size, a.size) if gap else 1.0
-        return Contrast(Estimate(gap, gap, gap), math.nan, p)
+        return Contrast(Estimate(gap, gap, gap), math.nan)
     weight = share_a / (share_a + share_b)
     freedom = 1 / (weight**2 / (a.size - 1) + (1 - weight) ** 2 / (b.size - 1))
     both = a.size + b.size - 2
     pooled = math.sqrt(((a.size - 1) * a.variance + (b.size - 1) * b.variance) / both)
     effect = gap / pooled * (1 - 3 / (4 * both - 1))
-    p = 2 * float(stdtr(freedom, -abs(gap) / error))
-    return Contrast(_around(gap, error, freedom), effect, p)
-
-
-def holm(p: ArrayLike) -> Floats:
-    """Correct p-values for their number, by Holm's steps. NaN is no test, and stays NaN."""
-    given = np.asarray(p, dtype=np.float64)
-    order = given.argsort()[: np.count_nonzero(~np.isnan(given))]
-    corrected = np.full(len(given), np.nan)
-    corrected[order] = np.maximum.accumulate(given[order] * np.arange(len(order), 0, -1)).clip(0, 1)
-    return corrected
+    return Contrast(_around(gap, error, freedom), effect)
 
 
 def _around(mean: float, error: float, freedom: float) -> Estimate:
