@@ -32,8 +32,10 @@ class Plane:
 
 
 class Cornered:
-    def infer(self, goals, *contexts):
-        return np.tile([1.0, 0.0], (len(goals), 1))
+    """It gives a corner's action for every goal but the last."""
+
+    def reach(self, goals, contexts, view):
+        return np.array([[1.0, 0.0], [1.0, 0.0], [0.5, 0.5]])
 
 
 class Fragile(Plane):
@@ -44,9 +46,7 @@ class Fragile(Plane):
         self.fatal = fatal
 
     def rollout(self, actions):
-        if actions[0, 0] in self.fatal:
-            raise SystemExit("it fell over")
-        return super().rollout(actions)
+        return "it fell over" if actions[0, 0] in self.fatal else super().rollout(actions)
 
 
 def compare(out, variants, seeds=6, **keywords):
@@ -88,19 +88,19 @@ def test_a_failed_test_never_beats_a_success_however_far(tmp_path):
     study = compare(tmp_path, variants, report=True)
     assert [standing.variant for standing in study.ranking] == ["sound", "flies off", "fails"]
     assert not any(winner == "fails" for _, winner in winners(study))
-    farthest = np.hypot(*(30 - GOALS).T).max()
-    assert study.ranking[-1].estimates["error"].mean == pytest.approx(farthest)
-    assert [standing.failed_tests for standing in study.ranking] == [0, 0, 36]
+    expected = (2 * np.hypot(*(30 - GOALS[:2]).T).max() + 0.03) / 3
+    assert study.ranking[-1].estimates["error"].mean == pytest.approx(expected)
+    assert [standing.failed_tests for standing in study.ranking] == [0, 0, 24]
     for table, column in [("results.csv", "error"), ("figures/curves.csv", "mean")]:
         row = next(row for row in rows(tmp_path / table) if row["variant"] == "fails")
-        assert float(row[column]) == pytest.approx(farthest)
+        assert float(row[column]) == pytest.approx(expected)
 
-    assert rows(tmp_path / "figures" / "ranking.csv")[-1]["failed_tests"] == "36"
-    assert "<td>36 tests</td>" in (tmp_path / "report.html").read_text("utf-8")
+    assert rows(tmp_path / "figures" / "ranking.csv")[-1]["failed_tests"] == "24"
+    assert "<td>24 tests</td>" in (tmp_path / "report.html").read_text("utf-8")
     for figure in ("ranking", "curves"):
-        assert "36 tests failed" in (tmp_path / "figures" / f"{figure}.svg").read_text("utf-8")
+        assert "24 tests failed" in (tmp_path / "figures" / f"{figure}.svg").read_text("utf-8")
     alone = autotelic.write_report(study.runs["fails"][0].folder).read_text("utf-8")
-    assert "<dt>Failed tests</dt><dd>3 of 3, and 3 earlier</dd>" in alone
+    assert "<dt>Failed tests</dt><dd>2 of 3, and 2 earlier</dd>" in alone
 
 
 def test_crashing_on_its_worst_seeds_does_not_help_a_variant(tmp_path, twins):
@@ -157,7 +157,7 @@ def test_the_terminal_shows_failures_and_the_seeds_needed(tmp_path):
     )
     arguments = ["compare", str(config), "--out", str(tmp_path / "out"), "--no-report", "--jobs=1"]
     printed = CliRunner().invoke(main, arguments).stdout
-    assert "6 tests" in printed
+    assert "4 tests" in printed
     assert "needs at least 4 seeds, and this study has 2" in printed
 
 

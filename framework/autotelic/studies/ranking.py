@@ -161,7 +161,7 @@ def compare_pairs(
 
 
 def seeds_needed(variants: int, measures: Collection[str] = tuple(TESTED)) -> int:
-    """Return the fewest seeds with which the clearest of differences in final error is a verdict."""
+    """Return the fewest seeds with which the clearest difference in final error is a verdict."""
     level = LEVEL * _shares(measures)["error"]
     for seeds in itertools.count(2):
         apart = np.arange(variants * seeds).reshape(variants, seeds)
