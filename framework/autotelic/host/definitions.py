@@ -4,6 +4,7 @@ import collections
 import contextlib
 import enum
 import functools
+import inspect
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
@@ -217,7 +218,7 @@ def _is_bookkeeping(name: str, value: Any, cls: type) -> bool:
     if isinstance(value, FunctionType):  # The __hash__ that attrs writes holds a string's hash.
         return name in ("__hash__", "__repr__")
     private = name.startswith("_") and issubclass(cls, enum.Enum)
-    return private or name.startswith(("__", "_abc_"))
+    return private or name.startswith(("__", "_abc_")) or inspect.ismemberdescriptor(value)
 
 
 def _attributes(value: Any) -> dict[str, Any]:

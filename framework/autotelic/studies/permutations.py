@@ -84,22 +84,26 @@ def _shuffled(sets: Floats) -> Floats:
     scores = np.concatenate([values - values.mean(axis=1, keepdims=True), ranks])
     spread = scores.std(axis=1, keepdims=True)
     scores = (scores / np.where(spread > 0, spread, 1)).astype(np.float32)
-    between = sum(np.square(scores @ runs.T) for runs in _shuffles(variants, seeds))
+    between = sum(
+        np.square(scores @ runs.astype(np.float32)) for runs in _shuffles(variants, seeds)
+    )
     largest = np.reshape(between, (2, count, -1)).max(axis=0)
     return np.mean(largest >= largest[:, :1] - 1e-4 * seeds**2, axis=1)  # Near ties are ties.
 
 
 @functools.lru_cache(_MOST_VARIANTS)
 def _shuffles(variants: int, seeds: int) -> Bools:
-    """Return (variants, shuffles, runs): which runs each variant gets. The first moves none."""
+    """Return (variants, runs, shuffles): which runs each variant gets. The first moves none."""
     owners = np.repeat(np.arange(variants), seeds)
     if variants == 2 and math.comb(2 * seeds, seeds) <= _SHUFFLES:  # Few enough to try them all.
         choices = itertools.combinations(range(2 * seeds), seeds)
         dealt = np.array([[run not in chosen for run in range(2 * seeds)] for chosen in choices])
     else:
-        dealt = np.random.default_rng(0).permuted(np.tile(owners, (_SHUFFLES, 1)), axis=1)
+        dealt = np.random.default_rng([variants, seeds]).permuted(
+            np.tile(owners, (_SHUFFLES, 1)), axis=1
+        )
         dealt[0] = owners
-    return dealt == np.arange(variants)[:, None, None]
+    return np.ascontiguousarray(dealt.T) == np.arange(variants)[:, None, None]
 
 
 def _count_above(table: Floats) -> Floats:
