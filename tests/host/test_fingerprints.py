@@ -118,6 +118,8 @@ def test_an_edit_is_run_and_named_in_the_same_process_unless_it_changes_nothing(
             (part,) = parts("project/robot.py:Robot")
             return fingerprints([part]), part.target().rollout(1)
 
+        sys.path.append("project/../project")
+        import helper
         states = [state()]
         edit("project/helper.py", "1", "2")
         states.append(state())

@@ -71,8 +71,7 @@ def _import(source: str | Path) -> ModuleType:
 def _is_outdated(local: Local) -> bool:
     """Whether Python holds an older text of a module, or another project's of the same name."""
     if local.module is None:
-        held = sources.file_of(sys.modules.get(local.name))
-        return held is not None and held.resolve() != local.file.resolve()
+        return sources.file_of(sys.modules.get(local.name)) is not None
     return local.source.digest != local.on_disk.digest
 
 

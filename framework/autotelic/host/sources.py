@@ -42,8 +42,10 @@ class Local(NamedTuple):
     @classmethod
     def at(cls, name: str, file: Path) -> "Local":
         """Return the module of this name that a file holds."""
-        module = sys.modules.get(name)
-        return cls(name, file, module if file_of(module) == file else None)
+        held = file_of(module := sys.modules.get(name))
+        if held and (held == file or held.resolve() == file.resolve()):
+            return cls(name, held, module)
+        return cls(name, file)
 
     @property
     def label(self) -> str:
@@ -202,7 +204,9 @@ def _standard_library() -> Path:
 def _find_top(name: str) -> tuple[Path | None, list[Path]]:
     """Return the file and the folders that Python would find for a name without dots."""
     for finder in sys.meta_path:
-        if not isinstance(finder, Finder) and (spec := finder.find_spec(name, None)):
+        if isinstance(finder, Finder) or not hasattr(finder, "find_spec"):
+            continue
+        if spec := finder.find_spec(name, None):
             if spec.origin in ("built-in", "frozen"):
                 return _standard_library(), []
             folders = [Path(folder) for folder in spec.submodule_search_locations or ()]
