@@ -25,6 +25,8 @@ HOSTILE = [
 class Toy:
     """Outcomes are the first actions, or constant. It fails where the last action is too high."""
 
+    simulated = True
+
     def __init__(self, dim=2, constant=False, fails_above=1.0, named=False):
         self.action_space = Box([-1] * (dim + 1), [1] * (dim + 1))
         self.goal_space = Box([-2] * dim, [2] * dim, HOSTILE[:dim] if named else None)

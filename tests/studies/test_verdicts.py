@@ -4,8 +4,6 @@ import csv
 import shutil
 
 import numpy as np
-import pandas
-import polars
 import pytest
 from click.testing import CliRunner
 
@@ -161,8 +159,9 @@ def test_the_terminal_shows_failures_and_the_seeds_needed(tmp_path):
     assert "needs at least 4 seeds, and this study has 2" in printed
 
 
-@pytest.mark.parametrize("library", [pandas, polars])
+@pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_tables_load_in_one_call_and_match_the_files(twins, library):
+    library = pytest.importorskip(library)
     autotelic.write_report(twins.folder)
     for name, file in [("results", ""), ("ranking", "figures"), ("comparisons", "figures")]:
         frame, saved = (

@@ -8,6 +8,7 @@ import numpy as np
 from autotelic.arrays import Bools, Floats
 from autotelic.runs.evaluation import Evaluation
 from autotelic.runs.record import Run
+from autotelic.runs.robot import succeeded
 
 
 def worst_misses(runs: Iterable[Run]) -> Floats:
@@ -61,5 +62,4 @@ def _misses(run: Run, test: Evaluation) -> tuple[Floats, Bools]:
     with np.errstate(invalid="ignore", over="ignore"):
         scaled = space.unit.distance(space.to_unit(goals), space.to_unit(test.outcomes))
         misses = np.array([space.distance(goals, test.outcomes), scaled])
-    # A failed rollout gave NaN or blew up, and either sorts last.
-    return misses, scaled.argsort().argsort() >= len(goals) - test.failed_tests
+    return misses, ~succeeded(space, test.outcomes)
