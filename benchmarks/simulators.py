@@ -1,4 +1,4 @@
-"""Measures the quadruped's simulators: python benchmarks/simulators.py. It needs `autotelic[all]`.
+"""Measures the quadruped's simulators: python benchmarks/simulators.py. It needs the `all` extra.
 
 Each simulator has a process of its own, as it would in a run. They take turns, so that a busy
 spell on the machine falls on all of them. It prints Markdown tables, in about three minutes.

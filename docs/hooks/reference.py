@@ -17,17 +17,17 @@ from autotelic.cli import main
 from autotelic.config.run_config import DEFAULT_BUDGET, KEYS, EvaluationOptions
 from autotelic.conformance.checks import CHECKS
 from autotelic.conformance.verdicts import rule_and_fix
-from autotelic.explorer.limits import LimitOptions
 from autotelic.explorer.recipe import DEFAULT_METHOD
 from autotelic.host.catalogue import describe_entry, describe_options
 from autotelic.host.docstrings import docs_of
 from autotelic.host.hooks import KINDS, PARTS
 from autotelic.host.registry import installed
+from autotelic.interfaces import extras
 from autotelic.studies.config import DEFAULT_SEEDS
 
 Blocks = Iterator[str]
 
-TABLES = {"evaluation": EvaluationOptions, "limits": LimitOptions}
+TABLES = {"evaluation": EvaluationOptions}
 MEANINGS = {
     **{kind: f"A [component](components.md#{kind}): {KINDS[kind].job}." for kind in PARTS},
     **{key: f"A table of [options](#{key})." for key in TABLES},
@@ -114,10 +114,13 @@ def hooks() -> Blocks:
         "A hook takes no arguments, is marked `@autotelic.hookimpl`, and yields a "
         "[`Component`](python.md#component) for each thing that it offers."
     )
+    yield from _definition("Extras", "##", extras)
     for name, kind in KINDS.items():
         yield f"## `{kind.hook}`"
         yield f"Config key `{name}`: {_documented(kind.job, kind.hook)}."
         yield from _definition(kind.interface, "###")
+        if kind.extras != "Extras":
+            yield from _definition(kind.extras, "###", extras)
 
 
 def checks() -> Blocks:
@@ -140,8 +143,8 @@ def python() -> Blocks:
             yield from _definition(name, "##")
 
 
-def _definition(name: str, level: str) -> Blocks:
-    thing = getattr(autotelic, name)
+def _definition(name: str, level: str, home: Any = autotelic) -> Blocks:
+    thing = getattr(home, name)
     yield f"{level} {name}"
     if inspect.isfunction(thing) or name in ("Box", "Explorer"):  # The host builds the others.
         yield _signature(name, thing)
@@ -150,7 +153,10 @@ def _definition(name: str, level: str) -> Blocks:
         return
     texts = docs_of(thing)
     facts = {key: texts[key] for key in inspect.get_annotations(thing) if key in texts}
-    members = {key: getattr(thing, key) for key in vars(thing) if key[0] != "_"}
+    own = [
+        key for each in reversed(thing.__mro__[: 1 + (name == "Explorer")]) for key in vars(each)
+    ]
+    members = {key: getattr(thing, key) for key in own if key[0] != "_"}
     for key, member in members.items():
         if isinstance(member, property | functools.cached_property):
             facts[key] = _documented(inspect.getdoc(member), f"{name}.{key}")

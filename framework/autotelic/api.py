@@ -29,6 +29,7 @@ def run(
     cores: int | None = None,
     progress: bool = False,
     report: bool = True,
+    accept_changes: bool = False,
 ) -> Run:
     """Carry out one run. The same call resumes it, and a larger budget extends it.
 
@@ -43,6 +44,7 @@ def run(
         cores: How many the environment may use. The default is all; results are the same.
         progress: Whether to draw a progress bar on standard error.
         report: Whether to write report.html at the end.
+        accept_changes: Go on although your code has changed since the run began.
     """
     out = Path(out)
     document = with_settings(read_document(config), settings or {})
@@ -50,8 +52,9 @@ def run(
     with document.blamed():
         resolved = resolve_run(document.table, document.base, horizon)
     cores = loky.cpu_count() if cores is None else whole_number(cores, "cores", 1, 4096)
+    title = "Learning" if progress else None
     execute(
-        resolved, out, cores=cores, callback=callback, progress="Learning" if progress else None
+        resolved, out, cores=cores, callback=callback, progress=title, accept_changes=accept_changes
     )
     if report:
         write_report(out)
@@ -68,6 +71,7 @@ def compare(
     scheduler: Any = None,
     progress: bool = False,
     report: bool = True,
+    accept_changes: bool = False,
 ) -> Study:
     """Carry out a study: each variant on each seed. The same call does only the runs it lacks.
 
@@ -82,6 +86,7 @@ def compare(
         scheduler: The address of a Dask scheduler, or a Dask cluster or client.
         progress: Whether to draw a progress bar on standard error.
         report: Whether to write report.html at the end. results.csv is always written.
+        accept_changes: Go on although your code has changed since some of the runs began.
 
     Raises:
         StudyError: Some runs failed. It is raised once all the others are done.
@@ -90,7 +95,15 @@ def compare(
     jobs = None if jobs is None else whole_number(jobs, "jobs", 1, 4096)
     with document.blamed():
         resolved = resolve_study(document, settings or {}, vary or {})
-    conduct(resolved, document, out, jobs=jobs, scheduler=scheduler, progress=progress)
+    conduct(
+        resolved,
+        document,
+        out,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+        accept_changes=accept_changes,
+    )
     if report:
         write_report(out)
     else:

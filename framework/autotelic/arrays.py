@@ -1,35 +1,16 @@
-"""Arrays: names for their kinds, the check that users' arrays pass, and one that grows."""
+"""Arrays: names for their kinds, and one that grows."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
-
-from autotelic.errors import InputError
+from numpy.typing import DTypeLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
-
-
-def as_rows(
-    values: ArrayLike, what: str, width: int, count: int | None = None, *, finite: bool = True
-) -> Floats:
-    """Return a float64 copy of shape (count, width). One row, or one column, may come flat."""
-    try:
-        rows = np.array(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{what} must be rows of {width} numbers: {error}") from None
-    given = rows.shape
-    if rows.ndim < 2 and (width == 1 or rows.size in (0, width)):
-        rows = rows.reshape(-1, width)
-    if rows.ndim != 2 or rows.shape[1] != width or count not in (None, len(rows)):
-        wanted = "n" if count is None else count
-        raise InputError(f"{what} must have shape ({wanted}, {width}), not {given}.")
-    if finite and not np.isfinite(rows).all():
-        row = np.isfinite(rows).all(axis=1).argmin()
-        raise InputError(f"{what} must be finite, but row {row} is {rows[row].tolist()}.")
-    return rows
+Columns = dict[str, NDArray[Any]]
+"""Arrays of one length, by name."""
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -37,6 +18,13 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     view = array.view()
     view.setflags(write=False)
     return view
+
+
+def as_index(numbers: Sequence[int]) -> slice | Ints:
+    """Return an index for these numbers: a slice, which copies nothing, if they count upwards."""
+    if numbers and list(numbers) == list(range(numbers[0], numbers[0] + len(numbers))):
+        return slice(numbers[0], numbers[0] + len(numbers))
+    return np.array(numbers, dtype=np.int64)
 
 
 class Growing:

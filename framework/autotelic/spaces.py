@@ -1,6 +1,6 @@
 """Boxes of actions, outcomes and contexts, with the geometry that respects their periods."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,9 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from autotelic.arrays import Floats, read_only
-from autotelic.errors import InputError
+from autotelic.errors import InputError, suggestion
+from autotelic.rows import as_rows
 
 MAX_DIMENSIONS = 100_000
+MAX_GROUPS = 1_000
+
+Naming = str | Sequence[str | int]
+"""A group or a dimension, or a list of them. Dimensions may also go by number, from 0."""
 
 
 class Box:
@@ -21,6 +26,8 @@ class Box:
         high: The upper bounds. Equal bounds lock a dimension.
         names: A name for each dimension, used in files and figures.
         period: For each dimension, 2π for a phase and None for the rest.
+        groups: For outcomes, several goal spaces, each a list of dimensions. They may overlap.
+            Without groups, all dimensions are one goal space.
     """
 
     def __init__(
@@ -29,17 +36,23 @@ class Box:
         high: ArrayLike,
         names: Sequence[str] | None = None,
         period: Sequence[float | None] | None = None,
+        groups: Mapping[str, Naming] | None = None,
     ) -> None:
         self.low, self.high = _bounds(low, high)
         self.dim = len(self.low)
         self.names = None if names is None else _names(names, self.dim)
         self.period = (None,) * self.dim if period is None else _periods(period, self.dim)
         self.width: Floats = read_only(self.high - self.low)
+        self.widest = float(self.width.max())
         self.cycle: Floats = read_only(np.array([length or 0.0 for length in self.period]))
         """The periods as an array, with 0 for a dimension that has none."""
         self._periodic = any(self.period)
         self._turns = np.divide(1, self.cycle, out=np.zeros(self.dim), where=self.cycle > 0)
         self._scale = np.where(self.width > 0, self.width, 1.0)
+        self.groups: dict[str, tuple[int, ...]] = {}
+        """The numbers of each group's dimensions."""
+        if groups is not None:
+            self.groups = self._numbered(groups)
 
     @cached_property
     def unit(self) -> "Box":
@@ -54,6 +67,41 @@ class Box:
     def from_unit(self, points: Floats) -> Floats:
         """Rescale points of the unit box to this one. Rounding never takes them outside it."""
         return np.minimum(self.low + points * self.width, self.high)
+
+    def snap(self, points: Floats) -> Floats:
+        """Return the valid points of this box that are nearest to any points of the unit box."""
+        return self.from_unit(self.unit.clip(points))
+
+    def read(
+        self, values: Any, role: str, count: int | None = None, *, finite: bool = True
+    ) -> Floats:
+        """Return a user's points as (n, dim). Data frames, series and dicts are read by name."""
+        return as_rows(values, f"{role}s", self.dim, count, names=self.names, finite=finite)
+
+    def dimensions(self, on: Naming) -> tuple[int, ...]:
+        """Return the numbers of the dimensions that a group, a name or a list of them means."""
+        known = {name: (i,) for i, name in enumerate(self.labels(""))} | self.groups
+        found: list[int] = []
+        for name in map(str, on if np.iterable(on) and not isinstance(on, str) else [on]):
+            if name in known:
+                found += known[name]
+            elif name.isdecimal() and int(name) < self.dim:
+                found.append(int(name))
+            else:
+                listed = ", ".join([*self.groups, *self.labels("")])
+                raise InputError(
+                    f'There is no group or dimension "{name}".{suggestion(name, known)} '
+                    f"There are: {listed:.300}."
+                )
+        if not found or len(set(found)) < len(found):
+            raise InputError(f"Name at least one dimension, and each only once, unlike {on!r:.80}.")
+        return tuple(found)
+
+    def select(self, dimensions: Sequence[int]) -> "Box":
+        """Return the box of some dimensions, without groups."""
+        chosen, labels = list(dimensions), self.labels("")
+        names = [labels[i] for i in chosen] if self.names else None
+        return Box(self.low[chosen], self.high[chosen], names, [self.period[i] for i in chosen])
 
     def sample(self, rng: np.random.Generator, n: int) -> Floats:
         """Draw n points uniformly: (n, dim)."""
@@ -112,7 +160,25 @@ class Box:
             "high": self.high.tolist(),
             "names": self.names and list(self.names),
             "period": list(self.period) if self._periodic else None,
+            "groups": {name: list(each) for name, each in self.groups.items()} or None,
         }
+
+    def _numbered(self, groups: Mapping[str, Naming]) -> dict[str, tuple[int, ...]]:
+        named = isinstance(groups, Mapping) and all(isinstance(n, str) and n for n in groups)
+        if not named or not 1 <= len(groups) <= MAX_GROUPS:
+            raise InputError(
+                f"A Box's groups must be a dict of 1 to {MAX_GROUPS:,} names, each with its "
+                f'dimensions, such as {{"hand": ["x", "y"]}}, not {groups!r:.80}.'
+            )
+        numbered = {}
+        for name, on in groups.items():
+            try:
+                numbered[name] = self.dimensions(on)
+            except InputError as error:
+                raise InputError(f'In the group "{name}": {error}') from None
+            if name in self.labels("") and numbered[name] != self.dimensions(name):
+                raise InputError(f'"{name}" names both a group and a dimension. Rename one.')
+        return numbered
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Box) and self.to_dict() == other.to_dict()

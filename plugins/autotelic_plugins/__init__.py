@@ -44,6 +44,16 @@ def autotelic_maturation_schedules() -> Iterator[autotelic.Component]:
 
 
 @autotelic.hookimpl
+def autotelic_limit_shapes() -> Iterator[autotelic.Component]:
+    return _offer("limits:", {"sphere": "Sphere"})
+
+
+@autotelic.hookimpl
+def autotelic_metrics() -> Iterator[autotelic.Component]:
+    return _offer("metric:", {"measured": "Measured"})
+
+
+@autotelic.hookimpl
 def autotelic_inverse_models() -> Iterator[autotelic.Component]:
     targets = {
         "nearest": "lookup:Nearest",

@@ -13,11 +13,11 @@ _RIAC = {"selector": "modes", "partitioner": "tree", "interest": "progress"}
 FRONTIER = Method(
     summary="Goals just beyond the sparsest outcomes, reached through a learned forward model.",
     parts={
-        **_REACHING,
         "selector": "frontier",
         "variation": "model-guided",
         "inverse": "model",
         "forward": "network",
+        "maturation": "none",
     },
     warmup=300,
 )

@@ -5,6 +5,7 @@ import numpy as np
 from autotelic import Box, Floats, Ints, View
 
 _WORST_NOISE = 3.0
+"""Noise rarely has a square of over three times its mean: in two dimensions, one time in twenty."""
 
 
 def natural_scale(space: Box) -> Floats:
@@ -31,7 +32,7 @@ def newton_step(
         (space.cycle == 0) & (actions <= space.low),
         (space.cycle == 0) & (actions >= space.high),
     )
-    for _ in range(2):
+    for _ in range(2):  # Once freely, and once with the frozen dimensions left out.
         gram = jacobians @ jacobians.mT
         ridge = damping + 1e-9 * np.trace(gram, axis1=-2, axis2=-1) + 1e-60
         weights = np.linalg.solve(gram + ridge[..., None, None] * identity, misses[..., None])

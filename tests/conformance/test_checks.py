@@ -511,6 +511,38 @@ class MiscountsNotes(Robot):
     rollout_metadata: ClassVar = [{"note": 1}] * 7
 
 
+@caught_by("check_limits_agree", "confine() moved")
+class DrawsAnywhere:
+    class Lower(autotelic.Limits):
+        def confine(self, points):
+            return points.clip(0, 0.5)
+
+    def allow(self, clock, origin, space, action_space):
+        return self.Lower(space, action_space.unit)
+
+
+@caught_by("check_sizes", "noise was -1")
+class Negative:
+    def noise(self, memory):
+        return 0.0 if len(memory) < 80 or not memory.context_space else -1.0
+
+    def context_scale(self, memory):
+        return 1.0
+
+
+@caught_by("check_forecast", "chance")
+class InPercent:
+    def fit(self, memory):
+        pass
+
+    def predict(self, actions, contexts, memory):
+        return memory.outcomes[[0] * len(actions)]
+
+    def forecast(self, actions, contexts, memory):
+        outcomes = self.predict(actions, contexts, memory)
+        return autotelic.Prediction(outcomes, failure=np.full(len(actions), 50))
+
+
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(("component", "check", "seen"), FAULTY)
 def test_a_fault_is_caught_and_explained(component, check, seen):

@@ -26,7 +26,7 @@ def parts(**config):
 )
 def test_what_cannot_work_or_would_be_ignored_is_refused(config, reason):
     with pytest.raises(autotelic.InputError, match=reason):
-        parts(**config)
+        autotelic.Explorer(autotelic.Box([0], [1]), autotelic.Box([0], [1]), **config)
 
 
 def test_a_part_brings_in_what_it_needs_and_the_rest_is_dropped():

@@ -8,7 +8,7 @@ from autotelic_plugins.partitioners.graph import contrast
 
 
 def add(regions, points, competences, start=0):
-    regions._add(np.array(points), np.array(competences), start + 1.0 + np.arange(len(points)))
+    regions.add(np.array(points), np.array(competences), start + 1.0 + np.arange(len(points)))
 
 
 def test_the_tree_cuts_between_a_learning_side_and_a_flat_one(plane):

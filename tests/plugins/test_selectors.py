@@ -17,7 +17,7 @@ class Fixed:
 def quadrants(plane, interests, **options):
     view = plane(partitioner={"use": "grid", "bins": 2}, interest=Fixed, **options).view
     centres = (view.regions.low + view.regions.high) / 2
-    view.regions._add(centres, -np.array(interests, dtype=float), np.arange(4.0))
+    view.regions.add(centres, -np.array(interests, dtype=float), np.arange(4.0))
     return view
 
 
@@ -43,7 +43,7 @@ def test_regions_are_drawn_with_the_stated_probabilities(plane, name, interests,
 
 def test_the_third_mode_stays_near_the_worst_goal(plane):
     view = plane().view
-    view.regions._add(np.array([[0.2, 0.2], [0.7, 0.6]]), np.array([-0.1, -0.9]), np.arange(2.0))
+    view.regions.add(np.array([[0.2, 0.2], [0.7, 0.6]]), np.array([-0.1, -0.9]), np.arange(2.0))
     goals = autotelic.make("selector", "modes", anywhere=0, near_worst=1).select(100, view)
     assert np.abs(goals - [0.7, 0.6]).max() < 0.08
 

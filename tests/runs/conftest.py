@@ -40,9 +40,9 @@ def config_with():
 def run(tmp_path, config_with):
     """Make or resume a small run, in a folder under tmp_path."""
 
-    def run(name="run", callback=None, **changes):
+    def run(name="run", callback=None, accept_changes=False, **changes):
         config = config_with(**changes)
-        return autotelic.run(config, tmp_path / name, callback=callback, cores=1, report=False)
+        return autotelic.run(config, tmp_path / name, callback=callback, cores=1, report=False, accept_changes=accept_changes)
 
     return run
 

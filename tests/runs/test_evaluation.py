@@ -220,3 +220,18 @@ def test_a_file_gives_goals_and_their_contexts(run, tmp_path):
     file.write_text("q1,q2,q3,x,y\n1,0,0,0.54,0.84\n-1,0,0,0.54,-0.84\n")
     result = run(environment="arm-continuing", evaluation={"goals": file})
     assert np.sign(result.evaluations[-1].outcomes[:, 1]).tolist() == [1, -1]
+
+
+def test_the_coverage_counts_goals_within_a_fortieth_of_their_diagonal(run):
+    class Stuck:
+        simulated, action_space, goal_space = (
+            True,
+            autotelic.Box([0], [1]),
+            autotelic.Box([-9], [9]),
+        )
+        test_goals = ([-2], [0.09], [0.11], [0.19], [2])
+
+        def rollout(self, actions):
+            return 0 * actions
+
+    assert run(environment=Stuck).summary["coverage"] == 0.2

@@ -3,6 +3,8 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pytest
 
 import autotelic
 from autotelic.runs.export import export
@@ -43,3 +45,18 @@ def test_metadata_stays_with_its_rollout_whatever_the_order(parts, tmp_path):
     assert table["when"][2] == "2020-01-02"
     assert table["metadata_failed"][1] == "no"
     assert table["failed"].tolist() == ["0"] * 4
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_runs_tables_load_in_one_call_and_go_back_in_by_name(library, run):
+    result = run()
+    frame = library.DataFrame(result.table())
+    assert (
+        frame["outcome_y"].to_numpy()[~result.failed].tolist()
+        == result.outcomes[~result.failed, 1].tolist()
+    )
+    assert frame["uses"][-1 if library is pl else 119] == 120
+    assert list(library.DataFrame(result.table("results"))["error"])[-1] == result.error
+    explorer = autotelic.Explorer(result.action_space, result.goal_space, method="sagg-riac")
+    np.testing.assert_array_equal(explorer.observe(frame, frame).actions, result.actions)
+    assert explorer.failures == result.failed.sum() > 0

@@ -1,7 +1,6 @@
 """A folder that holds anything of worth is never overwritten, and any other is no obstacle."""
 
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -52,15 +51,6 @@ def test_changed_test_goals_are_refused(run, tmp_path):
     goals.write_text("x,y\n0.5,0.5\n")
     with pytest.raises(InputError, match=r"goals\.csv have changed"):
         run(evaluation={"goals": goals})
-
-
-def test_an_edited_file_resumes_with_a_warning(run, parts, tmp_path, caplog):
-    file = tmp_path / "mine.py"
-    shutil.copy(parts.file, file)
-    run(environment=f"{file}:Worn")
-    file.write_text(file.read_text() + "# Edited.\n")
-    assert run(environment=f"{file}:Worn", budget=128).rollouts == 128
-    assert "mine.py:Worn" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["summary.json", "results.csv", "study.json", "report.html"])
@@ -155,7 +145,7 @@ def test_a_missing_file_stops_the_run_and_nothing_is_overwritten(name, run, cont
 def test_a_manifest_that_lacks_any_entry_is_named(run):
     file = run().folder / "run.json"
     manifest = json.loads(file.read_text())
-    for key in manifest.keys() - {"units", "real"}:
+    for key in manifest.keys() - {"code", "units", "real"}:
         file.write_text(json.dumps({k: v for k, v in manifest.items() if k != key}))
         with pytest.raises(InputError, match=r"run\.json is damaged"):
             run(budget=200)

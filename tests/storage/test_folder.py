@@ -6,7 +6,7 @@ from autotelic.storage.folder import Folder, claimed
 
 
 def numbered(count):
-    return np.array([(i,) for i in range(count)], dtype=[("id", np.int64)])
+    return (lambda start, end: {"id": np.arange(start, end)}), count
 
 
 def stored(folder, at_least=0):
@@ -17,16 +17,16 @@ def stored(folder, at_least=0):
 
 def test_rollouts_are_appended_and_replaced_across_chunks(tmp_path):
     folder, notes = Folder(tmp_path), {0: {"a": 1}, 4999: {"b": 2}}
-    folder.write_rollouts(numbered(2048), notes, ["id"], since=0)
-    folder.write_rollouts(numbered(5000), notes, ["id"], since=2048)
+    folder.write_rollouts(*numbered(2048), notes, since=0)
+    folder.write_rollouts(*numbered(5000), notes, since=2048)
     assert stored(folder) == (list(range(5000)), notes)
-    folder.write_rollouts(numbered(2000), notes, ["id"], since=1000)
+    folder.write_rollouts(*numbered(2000), notes, since=1000)
     assert stored(folder) == (list(range(2000)), {0: {"a": 1}})
 
 
 def test_a_chunk_that_is_missing_or_short_is_named(tmp_path):
     folder = Folder(tmp_path)
-    folder.write_rollouts(numbered(5000), {}, ["id"], since=0)
+    folder.write_rollouts(*numbered(5000), {}, since=0)
     with pytest.raises(InputError, match=r"000002\.npz is damaged"):
         stored(folder, 5001)
     (tmp_path / "rollouts/000001.npz").unlink()

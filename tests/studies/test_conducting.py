@@ -110,13 +110,6 @@ def test_changes_under_finished_runs_are_never_silent(tmp_path, small, project):
         compare(config, out)
     assert (stamps(out), (out / "study.json").read_text()) == before
 
-    goals.write_text("x,y\n0.5,0.5\n0.9,0\n")
-    with (project / "parts.py").open("a") as file:
-        file.write("# A second thought.\n")
-    compare(config, out)
-    (caveat,) = autotelic.load(out).caveats
-    assert caveat.startswith("parts.py has changed since 2 of the runs")
-
 
 def test_a_crashing_variant_or_a_dead_worker_loses_no_other_run(tmp_path, small, project, start):
     variants = {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from autotelic import Environment, Floats
+from autotelic import Environment, Floats, misses_on_repeating
 from autotelic_envs.quadruped import environments
 from autotelic_envs.quadruped.robot import ACTION_SPACE, GOAL_SPACE
 from autotelic_envs.spreading import cells, one_per_cell
@@ -57,9 +57,9 @@ def jittered(gaits: Floats, spread: Floats | float, rng: np.random.Generator) ->
 def repeatable_goals(environment: Environment, gaits: Floats, rng: np.random.Generator) -> Floats:
     """Return an even spread of the gaits' outcomes, leaving out those that were flukes."""
     outcomes = environment.rollout(gaits)
-    again = [environment.rollout(jittered(gaits, JITTER, rng)) for _ in range(3)]
-    misses = np.linalg.norm((np.array(again) - outcomes) / GOAL_SPACE.width, axis=2)
-    outcomes = outcomes[(misses < REPEATED_WITHIN).all(axis=0)]
+    spaces = ACTION_SPACE, GOAL_SPACE
+    misses = misses_on_repeating(environment.rollout, spaces, gaits, outcomes, JITTER, rng)
+    outcomes = outcomes[misses < REPEATED_WITHIN]
     return outcomes[one_per_cell(GOAL_SPACE.to_unit(outcomes), COUNT, rng)]
 
 

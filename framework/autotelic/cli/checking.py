@@ -26,7 +26,7 @@ _COLOURS = {"failed": "red", "passed": "green", "skipped": "yellow"}
     "settings",
     multiple=True,
     metavar="OPTION=VALUE",
-    callback=options._parse_settings,
+    callback=options.parse_settings,
     help="Check one component with this option, as in window=5.",
 )
 @consent.yes

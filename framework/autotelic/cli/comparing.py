@@ -60,6 +60,7 @@ def _parse_vary(context: click.Context, parameter: click.Parameter, given: Any) 
 @click.option("--jobs", type=click.IntRange(1), help="Runs at once.  [default: one for each core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @no_report
+@options.accept_changes
 def compare(config: str, out: Path, no_report: bool, **keywords: Any) -> None:
     """Run variants on many seeds, and say which is better.
 

@@ -48,9 +48,8 @@ def reach(
     import numpy as np
 
     from autotelic import Explorer
-    from autotelic.runs.export import titles
     from autotelic.runs.goal_sets import GoalSet
-    from autotelic.runs.record import Run
+    from autotelic.runs.record import Run, titles
     from autotelic.runs.reopening import reopen_environment
     from autotelic.runs.watchdog import watched
     from autotelic.storage.goal_files import read_goals

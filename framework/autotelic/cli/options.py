@@ -22,7 +22,7 @@ def _parse_trust(context: click.Context, parameter: click.Parameter, given: Any)
     return given
 
 
-def _parse_settings(
+def parse_settings(
     context: click.Context, parameter: click.Parameter, given: Any
 ) -> dict[str, Any]:
     from autotelic.config.documents import parse_setting, parse_value
@@ -39,7 +39,7 @@ settings = click.option(
     "settings",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_parse_settings,
+    callback=parse_settings,
     help="Change the config, as in environment=quadruped-brax or environment.noise=0.01.",
 )
 trust = click.option(
@@ -48,4 +48,9 @@ trust = click.option(
     metavar="FILE",
     callback=_parse_trust,
     help="Run this file or module where the folder names it. Otherwise only plugins are run.",
+)
+accept_changes = click.option(
+    "--accept-changes",
+    is_flag=True,
+    help="Go on although your code has changed. The report says where it did.",
 )

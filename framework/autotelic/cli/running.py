@@ -22,9 +22,8 @@ no_report = click.option("--no-report", is_flag=True, help="Do not write report.
 @options.settings
 @click.option("--cores", type=click.IntRange(1), help="Cores for the simulator.  [default: all]")
 @no_report
-def run(
-    config: str, out: Path, settings: dict[str, Any], cores: int | None, no_report: bool
-) -> None:
+@options.accept_changes
+def run(config: str, out: Path, no_report: bool, **keywords: Any) -> None:
     """Let one robot explore and learn.
 
     CONFIG is a TOML file or the name of an example. The same command resumes a run that was
@@ -33,9 +32,7 @@ def run(
     from autotelic import api
 
     with contextlib.redirect_stdout(sys.stderr):  # What components print is not a result.
-        result = api.run(
-            config, out, settings=settings, cores=cores, progress=True, report=not no_report
-        )
+        result = api.run(config, out, progress=True, report=not no_report, **keywords)
     click.echo(_summary(result, reported=not no_report))
 
 

@@ -15,8 +15,8 @@ from autotelic.cli import options
     "--kind",
     required=True,
     metavar="KIND",
-    help="What the plugin offers: environment, partitioner, interest, maturation, inverse, "
-    "forward, selector, variation, competence or method.",
+    help="What the plugin offers: environment, partitioner, interest, maturation, limits, "
+    "metric, inverse, forward, selector, variation, competence or method.",
 )
 def new(folder: Path, kind: str) -> None:
     """Start a plugin, named after DIR, that works as it stands."""

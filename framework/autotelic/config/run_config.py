@@ -10,7 +10,7 @@ from attrs.validators import ge, le, optional
 from autotelic.errors import InputError, spelling
 from autotelic.explorer import recipe
 from autotelic.explorer.explorer import MAX_BATCH, MAX_ROLLOUTS
-from autotelic.explorer.recipe import Recipe, UnusedPartError, resolve_recipe
+from autotelic.explorer.recipe import Recipe, UnusedPartError, pilot_limits, resolve_recipe
 from autotelic.host.options import check_options, construct, convert, respell, whole_number
 from autotelic.host.parts import Part, find_part
 
@@ -72,8 +72,7 @@ class RunConfig:
     @property
     def pilot_rollouts(self) -> int:
         """The rollouts of the pilot run that the method needs, or 0."""
-        limits = self.recipe.limits
-        return (self.pilot or self.horizon) if limits and limits.needs_pilot else 0
+        return 0 if pilot_limits(self.recipe) is None else self.pilot or self.horizon
 
     @property
     def parts(self) -> list[Part]:
@@ -132,7 +131,9 @@ def seconds(value: Any, what: str) -> float:
 def _pilot(value: Any, chosen: Recipe) -> int | None:
     if value is None:
         return None
-    if not (chosen.limits and chosen.limits.actions):
+    # The config that a run stores has both the pilot and what the pilot found.
+    limits = chosen.parts.get("limits")
+    if pilot_limits(chosen) is None and not (limits and limits.options.get("centres")):
         raise UnusedPartError(
             f'The {chosen.source} does not limit actions, so it would ignore "pilot". Remove it.',
             "pilot",

@@ -10,11 +10,11 @@ import numpy as np
 
 from autotelic.arrays import Floats
 from autotelic.conformance.worlds import World
-from autotelic.explorer.explorer import Explorer
-from autotelic.explorer.recipe import resolve_recipe
+from autotelic.explorer.recipe import as_if_piloted, resolve_recipe
 from autotelic.host.building import Hosted
 from autotelic.host.parts import Part
-from autotelic.interfaces import Attempts, Method
+from autotelic.interfaces.kinds import Attempts, Method
+from autotelic.storage.saving import Explorer
 
 _WARMUP = 4
 _COMPANIONS: dict[str, Any] = {
@@ -25,6 +25,7 @@ _COMPANIONS: dict[str, Any] = {
     "forward": "autotelic:local",
     "variation": {"use": "autotelic:distance-noise", "rollouts": 2},
     "competence": "autotelic:relative",
+    "metric": "autotelic:measured",
 }
 """Quick parts for the other roles. Small regions make much happen in few rollouts."""
 
@@ -33,8 +34,10 @@ def worlds_for(part: Part, worlds: Iterable[World]) -> list[World]:
     """Return the worlds in which a component has a role."""
     if part.kind == "forward":  # Exploring actions is what shows each of its predictions.
         return [attrs.evolve(w, explores="actions") for w in worlds if w.explores == "goals"]
-    goals_only = part.kind in ("method", "maturation", "variation", "competence")
-    goals_only |= getattr(part.target, "explores", None) == "goals"
+    if part.kind == "limits":
+        return [attrs.evolve(w, limited=True) for w in worlds if w.explores == "goals"]
+    goals_only = part.kind in ("method", "maturation", "variation", "competence", "metric")
+    goals_only |= part.kind == "selector" and part.declared("explores") == "goals"
     return [world for world in worlds if world.explores == "goals" or not goals_only]
 
 
@@ -69,7 +72,7 @@ class Rig:
     @property
     def hosted(self) -> Hosted:
         """The component, to call directly."""
-        return self.explorer._parts[self.part.kind]
+        return self.explorer.learner.whole.parts[self.part.kind]
 
     def observe(self, actions: Floats) -> None:
         """Show the Explorer some rollouts."""
@@ -88,7 +91,7 @@ class Rig:
         else:
             explorer.tell(trials, outcomes)
         self.trace += [trials.actions, trials.goals, view.competences, np.array(view.clock)]
-        if view._regions is not None:
+        if "partitioner" in explorer.learner.whole.parts:
             self.trace += [view.regions.low.copy(), view.regions.progress.copy()]
 
     def reach(self) -> Floats:
@@ -107,7 +110,7 @@ class Rig:
     def reload(self, folder: Path) -> None:
         """Go on with a new Explorer, from what this one saves."""
         self.explorer.save(folder)
-        recipe = self.explorer._recipe
+        recipe = self.explorer.learner.setup.recipe
         parts: dict[str, Any] = {"method": recipe.source, **recipe.parts}
         self._adopt(Explorer.load(folder, **parts))
 
@@ -118,7 +121,7 @@ class Rig:
 
     def _adopt(self, explorer: Explorer) -> None:
         self.explorer = explorer
-        for kind, hosted in explorer._parts.items():
+        for kind, hosted in explorer.learner.whole.parts.items():
             if self.part.kind in (kind, "method"):
                 self._watch(hosted)
 
@@ -138,18 +141,22 @@ class Rig:
 
 
 def _config(part: Part, world: World) -> dict[str, Any]:
-    centres = tuple((world.action_space.low + world.action_space.width / 2).tolist())
+    space = world.action_space
+    middle = space.low + space.width / 2
     if part.kind == "method":
-        limits = resolve_recipe({"method": part}, world.rollouts).limits
-        piloted = limits is not None and limits.needs_pilot
-        return {"method": part, "limits": {"centres": centres} if piloted else None}
+        limits = resolve_recipe({"method": part}, world.rollouts).parts.get("limits")
+        return {"method": part, "limits": limits and as_if_piloted(limits, middle, space)}
+    if part.kind == "limits":
+        part = as_if_piloted(part, middle, space)
     method = Method(
         summary="The company in which a component is checked.",
         parts={**_COMPANIONS, "maturation": f"autotelic:{'linear' if world.limited else 'none'}"},
         explores="actions" if world.explores == "actions" else "goals",
-        limits={"actions": True, "centres": centres} if world.limited else {},
+        limits={"actions": True, "centres": middle} if world.limited else {},
     )
-    return {"method": method, part.kind: part}
+    # Of the bundled parts, the frontier's ask for the noise.
+    noticing = {"selector": "autotelic:frontier"} if part.kind == "metric" else {}
+    return {"method": method, **noticing, part.kind: part}
 
 
 def _copy(argument: Any) -> Any:

@@ -16,7 +16,7 @@ from autotelic.host.importing import import_reference
 from autotelic.host.options import REQUIRED, options_of
 from autotelic.host.parts import Part, find_part, load_entry, missing_requirements, required_methods
 from autotelic.host.registry import Entry, canonical, installed, is_installed
-from autotelic.interfaces import Method
+from autotelic.interfaces.kinds import Method
 from autotelic.runs.robot import Robot
 
 PLUGIN = "plugin"

@@ -84,6 +84,7 @@ def _every_other_fails(outcomes: Floats) -> Floats:
     return np.where(np.arange(len(outcomes))[:, None] % 2, np.nan, outcomes)
 
 
+FAILING = World(name="failed trials", distort=_every_other_fails)
 DEGENERATE = (
     World(name="a single rollout in the memory", demonstrations=np.full((1, 3), 0.3), rollouts=16),
     World(name="duplicate rollouts", demonstrations=np.full((40, 3), 0.3), rollouts=64),
@@ -94,5 +95,5 @@ DEGENERATE = (
         distort=np.zeros_like,
     ),
     World(name="outcomes far outside the goal space", distort=lambda y: 50 + 100 * y),
-    World(name="failed trials", distort=_every_other_fails),
+    FAILING,
 )

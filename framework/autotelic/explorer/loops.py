@@ -1,129 +1,210 @@
 """The two ways to explore: choosing goals, and choosing actions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from autotelic.arrays import Floats, Ints, read_only
-from autotelic.explorer.trials import Rows
-from autotelic.explorer.view import View
-from autotelic.host.building import Hosted
-from autotelic.interfaces import Attempts, Goals
+from autotelic.arrays import Bools, Columns, Floats, Ints, read_only
+from autotelic.explorer.view import Knowledge, Window
+from autotelic.interfaces.kinds import Attempts, Goals
+from autotelic.trials.table import Table
+
+_NONE = -1
+
+
+class Results(NamedTuple):
+    """Trials that a loop proposed, now told, in the unit box."""
+
+    attempts: Any
+    """What the loop's `collect` returned for them."""
+    outcomes: Floats
+    succeeded: Bools
+
+    def scored(self, score: Callable[[Any], Floats]) -> Floats:
+        """Return NaN for each failure, and what a function gives for the rows of the others."""
+        if np.count_nonzero(self.succeeded) == len(self.succeeded):
+            return score(slice(None))
+        scores = np.full(len(self.succeeded), np.nan)
+        if self.succeeded.any():
+            scores[self.succeeded] = score(self.succeeded)
+        return scores
 
 
 class GoalLoop:
     """Chooses goals, and gives each a few rollouts (Baranes & Oudeyer, Fig. 1).
 
-    Attributes:
-        unfinished: Attempts that are due another rollout. They come before new goals.
+    An attempt is a goal with its rollouts so far. It is out with a pending trial, or waiting for
+    its next one. Waiting attempts come before new goals.
     """
 
-    def __init__(self, view: View, parts: Mapping[str, Hosted], blank: Rows) -> None:
-        self._view, self._parts = view, parts
-        self._rollouts = getattr(parts["variation"].component, "rollouts", 1)
-        self._hindsight = getattr(parts["competence"].component, "hindsight", False)
-        self.unfinished = blank[:0]
+    def __init__(self, knowledge: Knowledge, view: Window) -> None:
+        self._knowledge, self._view, self._parts = knowledge, view, knowledge.parts
+        self._most_tries = self._parts["variation"].declared("rollouts")
+        self._hindsight = self._parts["competence"].declared("hindsight")
+        fields: list[Any] = [("goal", float, (view.space.dim,)), ("best", float)]
+        fields += [(name, np.int64) for name in ("start", "latest", "tries")]
+        self._new = np.array([(np.nan, -np.inf, _NONE, _NONE, 0)], fields)
+        self._waiting = self._new[:0]
+        self._out: dict[int, bytes] = {}  # As bytes, which are joined far faster than records.
 
-    def propose(self, trials: Rows, contexts: Floats) -> Floats:
-        """Give each blank trial a goal, and return the actions to try."""
-        view, resumed = self._view, min(len(self.unfinished), len(trials))
+    def propose(self, ids: Sequence[int], contexts: Floats, view: Window) -> tuple[Floats, Floats]:
+        """Return an action and a goal for each new trial."""
+        attempts, resumed = self._new.repeat(len(ids)), min(len(self._waiting), len(ids))
+        goals, starts = attempts["goal"], attempts["start"]
         if resumed:
-            trials[:resumed], self.unfinished = self.unfinished[:resumed], self.unfinished[resumed:]
-        if resumed < len(trials):
-            new = _select(self._parts["selector"], len(trials) - resumed, view)
-            trials["point"][resumed:], trials["start"][resumed:] = new
-        starts = trials["start"]
-        if view.memory.context_space:  # The robot has moved since the last try.
-            starts[:resumed] = -1
+            attempts[:resumed] = self._waiting[:resumed]
+            if view.memory.context_space:  # The robot has moved since the last try.
+                starts[:resumed] = _NONE
+        if resumed < len(ids):
+            goals[resumed:], starts[resumed:] = _select(self._knowledge, len(ids) - resumed, view)
         (unset,) = (starts < 0).nonzero()
         if len(unset):
-            starts[unset] = view.memory.nearest(trials["point"][unset], 1, contexts[unset])[1][:, 0]
-        frozen = read_only(trials)
-        attempts = Attempts(frozen["point"], contexts, frozen["start"], frozen["latest"])
-        shape = (len(trials), view.action_space.dim)
-        return self._parts["variation"].array("vary", shape, attempts, view)
+            starts[unset] = view.memory.nearest(goals[unset], 1, contexts[unset])[1][:, 0]
+        frozen = read_only(attempts)
+        shown = Attempts(frozen["goal"], contexts, frozen["start"], frozen["latest"])
+        shape = (len(ids), view.action_space.dim)
+        actions = self._parts["variation"].array("vary", shape, shown, view)
+        self._waiting = self._waiting[resumed:]
+        self._send(ids, attempts)
+        return actions, goals
 
-    def score(self, trials: Rows, actions: Floats, outcomes: Floats, contexts: Floats) -> Floats:
-        """Return the competence of chosen trials that succeeded, before they join the memory."""
-        judge, goals = self._parts["competence"], read_only(trials["point"])
-        competences = judge.array("competence", (len(trials),), goals, outcomes, self._view)
+    def score(self, results: Results) -> Floats:
+        """Return each one's competence, before they join the memory."""
+        judge, goals = self._parts["competence"], results.attempts["goal"]
+
+        def score(rows: Any) -> Floats:
+            aims, outcomes = goals[rows], read_only(results.outcomes[rows])
+            return judge.array("competence", (len(aims),), aims, outcomes, self._view)
+
+        competences = results.scored(score)
         if np.count_nonzero(competences > 0):
             raise judge.fault("returned a value above 0, which is the most for a goal reached")
         return competences
 
-    def conclude(self, trials: Rows, times: Floats, outcomes: Floats) -> Floats:
-        """Count a rollout for each chosen trial. Return the competences of the goals that end."""
-        trials["tries"] += 1
-        best = trials["best"] = np.fmax(trials["best"], trials["competence"])
-        going_on = (trials["tries"] < self._rollouts) & (best < 0)
-        remaining = np.count_nonzero(going_on)
-        if remaining:
-            rest = trials.compress(going_on)
-            rest["failed"], rest["competence"] = False, np.nan  # These are a rollout's own.
-            rows = np.array([rest["start"], rest["latest"]])
-            gaps = self._view.goal_space.distance(self._view.memory.outcomes[rows], rest["point"])
-            np.copyto(rest["start"], rows[1], where=(gaps[1] < gaps[0]) & (rows[1] >= 0))
-            self.unfinished = (
-                np.concatenate([self.unfinished, rest]) if len(self.unfinished) else rest
-            )
-        if self._hindsight and self._view._regions is not None:
-            space = self._view.goal_space
-            inside = space.distance(space.clip(outcomes), outcomes) < 1e-12  # Failures give NaN.
-            reached = space.clip(outcomes[inside])
-            self._view._regions._add(reached, np.zeros(len(reached)), times[inside])
-        if remaining == len(trials):
-            return best[:0]
+    def collect(self, ids: Sequence[int], rows: slice | Ints) -> NDArray[np.void]:
+        """Take back the attempts that were out with any of these trials."""
+        return np.frombuffer(
+            b"".join([self._out.pop(trial, b"") for trial in ids]), self._new.dtype
+        )
+
+    def conclude(self, results: Results, competences: Floats, rows: Ints, times: Floats) -> Floats:
+        """Count a rollout for each attempt. Return the competence and time of each that ends."""
+        view, regions, attempts = self._view, self._knowledge.regions, results.attempts
+        best, tries = np.fmax(attempts["best"], competences), attempts["tries"] + 1
+        going_on = (tries < self._most_tries) & (best < 0)
+        if remaining := np.count_nonzero(going_on):
+            rest = attempts.copy()
+            rest["best"], rest["tries"], rest["latest"] = best, tries, rows
+            both = view.memory.outcomes.take(np.array([rest["start"], rows]), axis=0, mode="clip")
+            before, now = view.goal_space.distance(both, rest["goal"])
+            np.copyto(rest["start"], rows, where=(now < before) & results.succeeded)
+            rest = rest if remaining == len(rest) else rest.compress(going_on)
+            self._waiting = np.concatenate([self._waiting, rest]) if len(self._waiting) else rest
+        if self._hindsight and regions is not None:
+            space, outcomes = view.goal_space, results.outcomes[results.succeeded]
+            inside = space.distance(space.clip(outcomes), outcomes) < 1e-12
+            when = times[results.succeeded][inside]
+            regions.add(space.clip(outcomes[inside]), np.zeros(len(when)), when)
+        if remaining == len(best):
+            return np.empty((0, 2))
         ended = ~going_on & (best > -np.inf)  # A goal whose rollouts all failed says nothing.
-        return _report(self._view, self._parts, trials["point"][ended], best[ended], times[ended])
+        return _report(self._knowledge, attempts["goal"][ended], best[ended], times[ended])
+
+    def start_over(self) -> None:
+        """Keep each attempt's goal, but forget its rollouts, whose rows have changed."""
+        ids, self._waiting = list(self._out), self._new[:0]
+        attempts = self._new.repeat(len(ids))
+        attempts["goal"], attempts["tries"] = self._attempts(ids)["goal"], self._most_tries
+        self._send(ids, attempts)
+
+    def get_state(self) -> dict[str, Any]:
+        """Return the attempts that have not ended."""
+        ids = sorted(self._out)
+        attempts = np.concatenate([self._attempts(ids), self._waiting])
+        columns = {name: attempts[name] for name in self._new.dtype.fields or ()}
+        return {"out": np.array(ids, dtype=np.int64), "columns": columns}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        """Go back to what `get_state` returned."""
+        columns: Columns = state["columns"]
+        attempts, ids = self._new.repeat(len(columns["goal"])), state["out"].tolist()
+        for name, column in columns.items():
+            attempts[name] = column
+        self._out, self._waiting = {}, attempts[len(ids) :]
+        self._send(ids, attempts[: len(ids)])
+
+    def _send(self, ids: Sequence[int], attempts: NDArray[np.void]) -> None:
+        self._out.update(zip(ids, attempts.view(f"V{attempts.itemsize}").tolist(), strict=True))
+
+    def _attempts(self, ids: Sequence[int]) -> NDArray[np.void]:
+        return np.frombuffer(b"".join([self._out[trial] for trial in ids]), self._new.dtype)
 
 
 class ActionLoop:
-    """Chooses actions, by how the forward model's errors fall (R-IAC; Baranes & Oudeyer, IV-F)."""
+    """Chooses actions, by how the forward model's errors fall (R-IAC; Baranes & Oudeyer, IV-F).
 
-    def __init__(self, view: View, parts: Mapping[str, Hosted], blank: Rows) -> None:
-        self._view, self._parts = view, parts
-        self._predicts = view._regions is not None or parts["selector"].has("learn")
-        self.unfinished = blank[:0]
+    Each action is its own attempt.
+    """
 
-    def propose(self, trials: Rows, contexts: Floats) -> Floats:
-        """Return the actions to try."""
-        trials["point"] = _select(self._parts["selector"], len(trials), self._view)[0]
-        return trials["point"]
+    def __init__(self, knowledge: Knowledge, view: Window, table: Table) -> None:
+        self._knowledge, self._view, self._table = knowledge, view, table
 
-    def score(self, trials: Rows, actions: Floats, outcomes: Floats, contexts: Floats) -> Floats:
+    def propose(self, ids: Sequence[int], contexts: Floats, view: Window) -> tuple[Floats, None]:
+        """Return an action for each new trial, and no goal."""
+        return _select(self._knowledge, len(ids), view)[0], None
+
+    def score(self, results: Results) -> Floats:
         """Return minus the squared error of a prediction made before learning from them."""
-        if not self._predicts:
-            return np.full(len(trials), np.nan)
-        return -(
-            self._view.goal_space.distance(self._view.predict(actions, contexts), outcomes) ** 2
-        )
+        view, ((actions, contexts), outcomes, _) = self._view, results
+        if self._knowledge.regions is None and not self._knowledge.parts["selector"].has("learn"):
+            return np.full(len(actions), np.nan)  # Nothing would act on it.
 
-    def conclude(self, trials: Rows, times: Floats, outcomes: Floats) -> Floats:
-        """Each action is its own attempt, so return the competences of all that have one."""
-        scored = ~np.isnan(trials["competence"])
-        points, competences = trials["point"][scored], trials["competence"][scored]
-        return _report(self._view, self._parts, points, competences, times[scored])
+        def score(rows: Any) -> Floats:
+            predicted = view.predict(actions[rows], contexts[rows])
+            return -(view.goal_space.distance(predicted, outcomes[rows]) ** 2)
+
+        return results.scored(score)
+
+    def conclude(self, results: Results, competences: Floats, rows: Ints, times: Floats) -> Floats:
+        """Return the competence and time of each that has one."""
+        scored = ~np.isnan(competences)
+        points = self._view.space.clip(results.attempts[0][scored])
+        return _report(self._knowledge, points, competences[scored], times[scored])
+
+    def collect(self, ids: Sequence[int], rows: slice | Ints) -> list[Floats]:
+        """Return the actions and contexts of these pending trials."""
+        return [*self._table.take(rows, ("unit_action", "unit_context")).values()]
+
+    def start_over(self) -> None:
+        """Nothing outlasts a trial."""
+
+    def get_state(self) -> None:
+        """Nothing outlasts a trial."""
+
+    def set_state(self, state: Any) -> None:
+        """Nothing outlasts a trial."""
 
 
-def _select(selector: Hosted, n: int, view: View) -> tuple[Floats, Ints | int]:
+def _select(knowledge: Knowledge, n: int, view: Window) -> tuple[Floats, Ints | int]:
+    selector = knowledge.parts["selector"]
     chosen = selector.call("select", n, view)
-    starts: Ints | int = -1
+    starts: Ints | int = _NONE
     if isinstance(chosen, Goals):
         starts = selector.checked("select", (n,), chosen.starts).astype(int)
         chosen = chosen.points
-        if np.count_nonzero((starts < -1) | (starts >= len(view.memory))):
+        if np.count_nonzero((starts < _NONE) | (starts >= len(view.memory))):
             raise selector.fault("returned a start that is neither a row of the memory nor −1")
     return view.limits.confine(selector.checked("select", (n, view.space.dim), chosen)), starts
 
 
-def _report(
-    view: View, parts: Mapping[str, Hosted], points: Floats, competences: Floats, times: Floats
-) -> Floats:
+def _report(knowledge: Knowledge, points: Floats, competences: Floats, times: Floats) -> Floats:
     """Tell the regions and the selector how finished attempts went."""
-    if len(competences):
-        view._competences.extend(competences)
-        if view._regions is not None:
-            view._regions._add(points, competences, times)
-        if parts["selector"].has("learn"):
-            parts["selector"].call("learn", points, competences.copy())
-    return competences
+    finished = np.array([competences, times]).T
+    if len(finished):
+        knowledge.finished.extend(finished)
+        if knowledge.regions is not None:
+            knowledge.regions.add(points, competences, times)
+        knowledge.parts["selector"].call("learn", points, competences.copy())
+    return finished

@@ -6,19 +6,23 @@ from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 
+from autotelic.arrays import Floats
 from autotelic.errors import InputError
-from autotelic.explorer.limits import LimitOptions
-from autotelic.host.hooks import PARTS
-from autotelic.host.options import check_options, construct, plain, whole_number
+from autotelic.host.building import Hosted
+from autotelic.host.hooks import PARTS, PROJECT
+from autotelic.host.options import whole_number
 from autotelic.host.parts import Part, find_part, split_spec
 from autotelic.host.registry import installed
-from autotelic.interfaces import Method
+from autotelic.interfaces.kinds import Method
+from autotelic.spaces import Box
 
 DEFAULT_METHOD = "frontier"
-DEFAULT_FORWARD = "local"
+FALLBACKS = {"forward": "local", "competence": "relative", "limits": "sphere", "metric": "measured"}
+"""The bundled parts that stand in when the Explorer needs a kind that nothing names."""
 
-KEYS = ("method", *PARTS, "limits", "warmup")
+KEYS = ("method", *PARTS, "warmup")
 """The keys of a config that make up a recipe."""
 
 
@@ -38,16 +42,25 @@ class Recipe:
     """The method, as it was named."""
     method: Method
     parts: Mapping[str, Part]
-    limits: LimitOptions | None
-    """None where nothing is ever held back."""
     warmup: int
+
+    def needs(self, kind: str) -> bool:
+        """Whether the method names a kind, or one of its parts asks for it."""
+        return kind in self.method.parts or any(kind in p.needs for p in self.parts.values())
+
+    def is_fallback(self, kind: str) -> bool:
+        """Whether a part is just as it would be if nothing had named it."""
+        fallback = find_part(kind, FALLBACKS[kind], prefer=PROJECT)
+        return self.parts[kind].to_config() == fallback.to_config()
+
+    def with_part(self, part: Part) -> "Recipe":
+        """Return it with one part replaced."""
+        return attrs.evolve(self, parts={**self.parts, part.kind: part})
 
     def to_config(self) -> dict[str, Any]:
         """Return the config that spells all of this out."""
         config: dict[str, Any] = {"method": self.source.name, "warmup": self.warmup}
         config.update({kind: part.to_config() for kind, part in self.parts.items()})
-        if self.limits:
-            config["limits"] = plain(attrs.asdict(self.limits, filter=lambda _, v: v is not None))
         return config
 
 
@@ -56,16 +69,41 @@ def resolve_recipe(
     horizon: int,
     base: Path = Path(),
     providers: Mapping[str, str] | None = None,
+    stored: Mapping[str, Any] | None = None,
 ) -> Recipe:
-    """Resolve the `KEYS` of a config. `providers` names the distribution meant for each kind."""
+    """Resolve the `KEYS` of a config.
+
+    `providers` names the distribution meant for each kind. `stored` is a folder's config, which
+    this one changes. What it no longer needs of that is dropped, and not refused.
+    """
     given = {key: config[key] for key in KEYS if config.get(key) is not None}
-    recipe = _resolve(given, horizon, base, providers or {})
+    recipe = _resolve({**(stored or {}), **given}, horizon, base, providers or {})
     for key in given:
         if key not in ("method", "warmup") and not _uses(recipe, key):
-            if key == "maturation" and _is_instant(find_part(key, given[key], base)):
+            if key == "maturation" and find_part(key, given[key], base).declared("instant"):
+                continue
+            if key == "competence" and key in recipe.parts and recipe.is_fallback(key):
                 continue
             raise UnusedPartError(_why_unused(recipe, key), key)
     return recipe
+
+
+def pilot_limits(recipe: Recipe) -> Part | None:
+    """Return the limits for the pilot run that a recipe needs, or None if it needs none."""
+    limits = recipe.parts.get("limits")
+    options = _shape(limits).call("pilot") if limits else None
+    return None if limits is None or options is None else limits.with_options(options)
+
+
+def as_if_piloted(limits: Part, actions: Floats, action_space: Box) -> Part:
+    """Return the limits with the options that a pilot's actions give them, if they need any."""
+    if (shape := _shape(limits)).call("pilot") is None:
+        return limits
+    return limits.with_options(shape.call("after_pilot", np.atleast_2d(actions), action_space))
+
+
+def _shape(limits: Part) -> Hosted:
+    return Hosted(limits, np.random.default_rng(0))
 
 
 def _resolve(
@@ -77,7 +115,7 @@ def _resolve(
         raise InputError(f"The {source} must be an autotelic.Method, not {method!r}.")
     parts: dict[str, Part] = {}
 
-    def add(kind: str, fallback: str | None, asker: Part) -> None:
+    def add(kind: str, fallback: Any, asker: Part) -> None:
         if kind not in PARTS:
             raise InputError(f'The {asker} needs a "{kind}", but the kinds are {", ".join(PARTS)}.')
         if kind in parts:
@@ -106,37 +144,38 @@ def _resolve(
     selector = parts["selector"]
     if method.explores == "goals":
         add("variation", None, source)
-        add("competence", None, source)
+        add("competence", FALLBACKS["competence"], source)
         if "maturation" in given or "maturation" in method.parts:
             add("maturation", None, source)
-    elif getattr(selector.target, "explores", "actions") != "actions":
+    elif selector.declared("explores") != "actions":
         raise InputError(
             f"The {selector} can only choose goals, but the {source} chooses actions. "
             "Change one of the two."
         )
-    elif "partitioner" in parts or hasattr(selector.target, "learn"):
-        add("forward", DEFAULT_FORWARD, selector)  # Its errors stand in for competences.
+    elif "partitioner" in parts or selector.overrides("learn"):
+        add("forward", FALLBACKS["forward"], selector)  # Its errors stand in for competences.
     if "partitioner" in parts:
         add("interest", None, parts["partitioner"])
-
-    limits = None
-    if "maturation" in parts and not _is_instant(parts["maturation"]):
-        table = {
-            **method.limits,
-            **check_options(LimitOptions, given.get("limits", {}), "[limits]"),
-        }
-        limits = construct(LimitOptions, table, "[limits]")
+    if "maturation" in parts and not parts["maturation"].declared("instant"):
+        add("limits", {"use": FALLBACKS["limits"], **method.limits}, source)
+    add("metric", FALLBACKS["metric"], source)
     warmup = whole_number(given.get("warmup", min(method.warmup, horizon // 10)), "warmup", 0)
     ordered = {kind: parts[kind] for kind in PARTS if kind in parts}
-    return Recipe(source=source, method=method, parts=ordered, limits=limits, warmup=warmup)
-
-
-def _is_instant(schedule: Part) -> bool:
-    return bool(getattr(schedule.target, "instant", False))
+    return Recipe(source=source, method=method, parts=ordered, warmup=warmup)
 
 
 def _uses(recipe: Recipe, key: str) -> bool:
-    return recipe.limits is not None if key == "limits" else key in recipe.parts
+    """Whether a part has any say in what the robot does."""
+    parts = recipe.parts
+    if key != "competence" or key not in parts:
+        return key in parts
+    # Competences are always recorded, but only these act on them.
+    return (
+        recipe.needs(key)
+        or bool(parts.keys() & {"interest", "limits"})
+        or parts["selector"].overrides("learn")
+        or parts["variation"].overrides("rollouts")
+    )
 
 
 def _why_unused(recipe: Recipe, key: str) -> str:

@@ -1,35 +1,25 @@
 """A tiling of a space into regions, each a set of boxes with the history of its goals."""
 
-import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from autotelic.arrays import Floats, Growing, Ints
 from autotelic.errors import ComponentError
 from autotelic.host.building import Hosted
+from autotelic.interfaces.views import History
 from autotelic.spaces import Box
 
 
-class History(NamedTuple):
-    """The goals of one region, oldest first."""
-
-    points: Floats
-    competences: Floats
-    times: Floats
-
-
-class Regions:
-    """Regions, numbered from 0, that together cover the space once. Its arrays are read-only.
-
-    A box holds its lower faces, and its upper faces only at the edge of the space.
-    """
+class Tiling:
+    """The `Regions` that components see, with what only the Explorer does to them."""
 
     def __init__(self, space: Box, partitioner: Hosted, measure: Hosted) -> None:
         self.space = space
         self._partitioner, self._measure = partitioner, measure
         self._clear()
+        self._refresh(0)
         partitioner.call("revise", 0, self)
 
     def _clear(self) -> None:
@@ -53,67 +43,52 @@ class Regions:
 
     @property
     def low(self) -> Floats:
-        """The lower corner of every box: (b, dim)."""
         return self._low.rows
 
     @property
     def high(self) -> Floats:
-        """The upper corner of every box: (b, dim)."""
         return self._high.rows
 
     @property
     def owners(self) -> Ints:
-        """The region of every box: (b,)."""
         return self._owners.rows
 
     @property
     def progress(self) -> Floats:
-        """The interest measure's progress for every region: (r,)."""
         return self._progress.rows
 
     @property
     def counts(self) -> Ints:
-        """The number of goals in every region: (r,)."""
         return self._counts.rows
 
     @property
     def ages(self) -> Ints:
-        """The number of goals that every region has had since it was split or merged: (r,)."""
         return self._ages.rows
 
     def boxes(self, region: int) -> list[int]:
-        """Return the numbers of a region's boxes."""
         return self._boxes[region].copy()
 
     def history(self, region: int) -> History:
-        """Return a region's goals."""
         rows = self._histories[region].rows
         return History(rows[:, 2:], rows[:, 0], rows[:, 1])
 
     def progress_of(self, competences: Floats, times: Floats) -> float:
-        """Return the interest measure's progress for any history, such as half a region's."""
-        progress = self._measure.call("progress", competences, times)
-        if isinstance(progress, float) and math.isfinite(progress):
-            return progress
         try:
-            return float(self._measure.checked("progress", (), progress))
+            return self._measure.number("progress", competences, times)
         except ComponentError as error:
-            raise ComponentError(f"{error} The region's history had {len(times)} goals.") from None
+            error.args = (f"{error} The region's history had {len(times)} goals.",)
+            raise
 
     def interest_of(self, progress: Floats, counts: Ints) -> Floats:
-        """Return the interest measure's scores for any regions."""
         return self._measure.array("interest", progress.shape, progress, counts)
 
     def interest(self) -> Floats:
-        """Return the interest of every region: (r,)."""
         return self.interest_of(self.progress, self.counts)
 
     def locate(self, points: Floats) -> list[int]:
-        """Return the region of each point."""
         return self.owners[[self._box_at(point) for point in points.tolist()]].tolist()
 
     def split(self, region: int, dimension: int, threshold: float) -> int:
-        """Move what lies at or above the threshold into a new region, and return its number."""
         boxes = self._boxes[region]
         spans = [(self.low[box, dimension], self.high[box, dimension]) for box in boxes]
         if not min(spans)[0] < threshold < max(high for _, high in spans):
@@ -131,10 +106,10 @@ class Regions:
         above = rows[:, 2 + dimension] >= threshold
         self._set_region(region, lower, rows[~above])
         self._set_region(len(self), upper, rows[above])
+        self._refresh(region, len(self) - 1)
         return len(self) - 1
 
     def merge(self, first: int, second: int) -> int:
-        """Join two regions under the lower number, and return it. The last takes the freed one."""
         if first == second or not 0 <= min(first, second) < max(first, second) < len(self):
             raise self._partitioner.fault(f"merged {first} and {second}, which are not two regions")
         kept, freed = sorted((int(first), int(second)))
@@ -152,21 +127,29 @@ class Regions:
             column.truncate(last)
         if freed != last:
             self._owners[self._boxes[freed]] = freed
+        self._refresh(kept)
         return kept
 
-    def _add(self, points: Floats, competences: Floats, times: Floats) -> None:
+    def add(self, points: Floats, competences: Floats, times: Floats) -> None:
         """File finished goals, then let the partitioner revise each region that changed."""
         rows = np.concatenate([competences[:, None], times[:, None], points], axis=1)
         for i, region in enumerate(self.locate(points)):
             self._histories[region].extend(rows[i : i + 1])
             self._ages[region] = self._ages.rows[region] + 1
+            self._counts[region] = len(self._histories[region].rows)
             self._waiting.add(region)
-        for region in sorted(self._waiting):
-            self._refresh(region)
+        self._refresh(*sorted(self._waiting))
         while self._waiting:
             region = min(self._waiting)
             self._waiting.remove(region)
             self._partitioner.call("revise", region, self)
+
+    def forget(self, times: Ints) -> None:
+        """Drop the goals that ended at these times. The regions keep their shapes."""
+        for region, history in enumerate(self._histories):
+            if (dropped := np.isin(history.rows[:, 1], times)).any():
+                self._set_region(region, self._boxes[region], history.rows[~dropped])
+                self._refresh(region)
 
     def _box_at(self, point: list[float]) -> int:
         box = 0
@@ -197,15 +180,15 @@ class Regions:
         self._boxes[region : region + 1] = [sorted(boxes)]
         self._histories[region : region + 1] = [history]
         self._owners[boxes] = region
-        self._ages[region] = 0
-        self._refresh(region)
+        self._ages[region], self._counts[region] = 0, len(rows)
 
-    def _refresh(self, region: int) -> None:
-        rows = self._histories[region].rows
-        self._counts[region] = len(rows)
-        self._progress[region] = self.progress_of(rows[:, 0], rows[:, 1])
+    def _refresh(self, *regions: int) -> None:
+        """Ask the measure last, so that the regions are whole even if it raises."""
+        for region in regions:
+            rows = self._histories[region].rows
+            self._progress[region] = self.progress_of(rows[:, 0], rows[:, 1])
 
-    def _get_state(self) -> dict[str, Any]:
+    def get_state(self) -> dict[str, Any]:
         return {
             "cuts": self._cuts.rows,
             "owners": self.owners,
@@ -215,7 +198,7 @@ class Regions:
             "goals": np.concatenate([history.rows for history in self._histories]),
         }
 
-    def _set_state(self, state: Mapping[str, Any]) -> None:
+    def set_state(self, state: Mapping[str, Any]) -> None:
         self._clear()
         for box, dimension, threshold in state["cuts"].tolist():
             self._cut(int(box), int(dimension), threshold)

@@ -1,93 +1,93 @@
-"""What components may see of an Explorer."""
+"""The `View` that components get: a window on what an Explorer knows of one goal space."""
 
 from collections.abc import Mapping
 
+import attrs
 import numpy as np
 
 from autotelic.arrays import Floats, Growing
 from autotelic.errors import ComponentError
-from autotelic.explorer.limits import Limits
-from autotelic.explorer.memory import Memory
-from autotelic.explorer.regions import Regions
+from autotelic.explorer.regions import Tiling
 from autotelic.host.building import Hosted
+from autotelic.interfaces.views import Limits, Prediction
 from autotelic.spaces import Box
+from autotelic.trials.memory import Memory
 
 _NUDGE = 1e-2
+"""The step of a finite difference. A shorter one would measure a local model's jumps."""
 
 
-class View:
-    """An Explorer's knowledge, in the unit box, for components to read and not to change.
+@attrs.define(kw_only=True)
+class Knowledge:
+    """All that changes in one goal space, beside the table. Only the Explorer changes it."""
 
-    Attributes:
-        action_space: The unit box of actions.
-        goal_space: The unit box of goals.
-        space: Whichever of those two the selector chooses from.
-        origin: The outcome of doing nothing: (k,).
-        memory: The rollouts that succeeded.
-        limits: What maturation now allows: `draw(rng, n)` gives points of `space` that may be
-            chosen, `actions` is the box of actions that may be tried, and `radius` how far from
-            the origin a goal may be.
-        horizon: The number of rollouts that schedules plan for.
-        rollouts: The number of rollouts so far, failed ones included.
-    """
+    parts: Mapping[str, Hosted]
+    clock: float
+    limits: Limits
+    regions: Tiling | None
+    finished: Growing
+    """The competence and the time of each goal that has ended."""
 
-    def __init__(
-        self,
-        *,
-        memory: Memory,
-        space: Box,
-        origin: Floats,
-        limits: Limits,
-        horizon: int,
-        parts: Mapping[str, Hosted],
-    ) -> None:
-        self.memory, self.space, self.origin = memory, space, origin
-        self.action_space, self.goal_space = memory.action_space, memory.goal_space
-        self.limits, self.horizon = limits, horizon
-        self.rollouts = 0
-        self._parts = parts
-        self._competences = Growing()
-        self._regions = None
-        if "partitioner" in parts:
-            self._regions = Regions(space, parts["partitioner"], parts["interest"])
+
+@attrs.frozen(kw_only=True, eq=False)
+class Window:
+    """See `autotelic.View`."""
+
+    _knowledge: Knowledge
+    memory: Memory
+    action_space: Box
+    goal_space: Box
+    space: Box
+    origin: Floats
+    horizon: int
+    exploring: bool
+
+    @property
+    def rollouts(self) -> int:
+        return len(self.memory) + self.memory.failures
 
     @property
     def clock(self) -> float:
-        """The maturational clock, from 0 to 1."""
-        return self.limits.clock
+        return self._knowledge.clock
 
     @property
-    def exploring(self) -> bool:
-        """Whether the call comes from `ask`, where speed counts, rather than from `reach`."""
-        return self.memory._hurried
+    def limits(self) -> Limits:
+        return self._knowledge.limits
 
     @property
     def competences(self) -> Floats:
-        """The competence for every finished goal, oldest first."""
-        return self._competences.rows
+        return self._knowledge.finished.rows[:, 0]
 
     @property
-    def regions(self) -> Regions:
-        """The regions of `space`, for a component that `needs` a partitioner."""
-        if self._regions is None:
+    def regions(self) -> Tiling:
+        if self._knowledge.regions is None:
             raise _undeclared("partitioner")
-        return self._regions
+        return self._knowledge.regions
 
     def reach(self, goals: Floats, contexts: Floats) -> Floats:
-        """Return the inverse model's actions: (n, k), (n, c) → (n, d)."""
         shape = (len(goals), self.action_space.dim)
-        return self._parts["inverse"].array("reach", shape, goals, contexts, self)
+        return self._part("inverse").array("reach", shape, goals, contexts, self)
 
     def predict(self, actions: Floats, contexts: Floats) -> Floats:
-        """Return the forward model's outcomes, for a component that `needs` one: (n, k)."""
         shape = (len(actions), self.goal_space.dim)
-        return self._forward.array("predict", shape, actions, contexts, self.memory)
+        return self._part("forward").array("predict", shape, actions, contexts, self.memory)
+
+    def forecast(self, actions: Floats, contexts: Floats) -> Prediction:
+        forward, shape = self._part("forward"), (len(actions), self.goal_space.dim)
+        given = forward.call("forecast", actions, contexts, self.memory)
+        if not isinstance(given, Prediction):
+            raise forward.fault("must return an autotelic.Prediction from forecast()")
+        outcomes, variance, failure = given
+        return Prediction(
+            forward.checked("forecast", shape, outcomes),
+            None if variance is None else forward.checked("forecast", shape, variance),
+            None if failure is None else forward.checked("forecast", shape[:1], failure),
+        )
 
     def linearise(self, actions: Floats, contexts: Floats) -> tuple[Floats, Floats]:
-        """Return the forward model's outcomes (n, k) and their Jacobians (n, k, d)."""
-        (n, d), k, forward = actions.shape, self.goal_space.dim, self._forward
-        if forward.has("linearise"):
-            outcomes, jacobians = forward.call("linearise", actions, contexts)
+        (n, d), k, forward = actions.shape, self.goal_space.dim, self._part("forward")
+        if (own := forward.call("linearise", actions, contexts)) is not None:
+            outcomes, jacobians = own
             return (
                 forward.checked("linearise", (n, k), outcomes),
                 forward.checked("linearise", (n, k, d), jacobians),
@@ -98,11 +98,10 @@ class View:
         slopes = self.goal_space.difference(outcomes[:, 1:], outcomes[:, :1]) / _NUDGE
         return outcomes[:, 0], slopes.mT
 
-    @property
-    def _forward(self) -> Hosted:
-        if "forward" not in self._parts:
-            raise _undeclared("forward")
-        return self._parts["forward"]
+    def _part(self, kind: str) -> Hosted:
+        if kind not in self._knowledge.parts:
+            raise _undeclared(kind)
+        return self._knowledge.parts[kind]
 
 
 def _undeclared(kind: str) -> ComponentError:

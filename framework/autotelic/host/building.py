@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -36,7 +37,7 @@ class Hosted:
         self.is_seeded = "rng" in supplied
         """Whether its random numbers are the host's."""
         own = supplied.get("rng", getattr(self.component, "rng", None))
-        self._rng = own if isinstance(own, np.random.Generator) else None
+        self.rng = own if isinstance(own, np.random.Generator) else None
         if lacking := [name for name in required_methods(part.kind) if not self.has(name)]:
             raise InputError(
                 f"The {part} lacks {' and '.join(f'{name}()' for name in lacking)}. "
@@ -51,10 +52,16 @@ class Hosted:
         """Whether the component defines a method."""
         return callable(getattr(self.component, method, None))
 
+    def declared(self, name: str) -> Any:
+        """Return one of its kind's extras: its own, or else the default."""
+        return getattr(self.component, name, self.part.default(name))
+
     def call(self, method: str, *arguments: Any) -> Any:
-        """Call one of the component's methods."""
+        """Call one of the component's methods, or the default of an extra that it lacks."""
         try:
-            return getattr(self.component, method)(*arguments)
+            if callable(own := getattr(self.component, method, None)):
+                return own(*arguments)
+            return self.part.default(method)(self.component, *arguments)
         except AutotelicError:
             raise
         except (Exception, SystemExit) as error:
@@ -80,6 +87,13 @@ class Hosted:
             raise self.fault(f"returned NaN or infinity from {method}(), which must be finite")
         return array
 
+    def number(self, method: str, *arguments: Any) -> float:
+        """Call a method that must return one finite number."""
+        result = self.call(method, *arguments)
+        if isinstance(result, float) and math.isfinite(result):
+            return result
+        return float(self.checked(method, (), result))
+
     def fault(self, what: str) -> ComponentError:
         """Return an error that blames this component."""
         return ComponentError(f"The {self.part} {what}.")
@@ -87,16 +101,15 @@ class Hosted:
     def get_state(self) -> dict[str, Any]:
         """Return all that the component remembers."""
         return {
-            "rng": self._rng.bit_generator.state if self._rng else None,
-            "own": self.call("get_state") if self.has("get_state") else None,
+            "rng": self.rng.bit_generator.state if self.rng else None,
+            "own": self.call("get_state"),
         }
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         """Put the component back as `get_state` found it."""
-        if self._rng and state["rng"]:
-            self._rng.bit_generator.state = state["rng"]
-        if self.has("set_state"):
-            self.call("set_state", state["own"])
+        if self.rng and state["rng"]:
+            self.rng.bit_generator.state = state["rng"]
+        self.call("set_state", state["own"])
 
     def copy_state(self) -> dict[str, Any]:
         """Return a state that later calls cannot change."""

@@ -8,7 +8,7 @@ from autotelic.host.docstrings import description_of, docs_of
 from autotelic.host.options import REQUIRED, noun, options_of, plain
 from autotelic.host.parts import load_entry, missing_requirements
 from autotelic.host.registry import Entry, installed
-from autotelic.interfaces import Method
+from autotelic.interfaces.kinds import Method
 
 
 def describe_entry(entry: Entry, *, docs: bool = True) -> dict[str, Any]:

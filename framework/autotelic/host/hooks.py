@@ -52,6 +52,8 @@ class Kind(NamedTuple):
     interface: str
     """The name of its protocol in `autotelic`."""
     job: str
+    extras: str = "Extras"
+    """The name of the class that declares what is optional."""
 
 
 KINDS = {
@@ -59,13 +61,26 @@ KINDS = {
     "partitioner": Kind("autotelic_partitioners", "Partitioner", "divide a space into regions"),
     "interest": Kind("autotelic_interest_measures", "InterestMeasure", "score regions"),
     "maturation": Kind(
-        "autotelic_maturation_schedules", "Schedule", "advance the clock that lifts limits"
+        "autotelic_maturation_schedules",
+        "Schedule",
+        "advance the clock that lifts limits",
+        "ScheduleExtras",
     ),
+    "limits": Kind(
+        "autotelic_limit_shapes", "LimitShape", "say what the clock holds back", "LimitShapeExtras"
+    ),
+    "metric": Kind("autotelic_metrics", "Metric", "measure noise, and weigh contexts"),
     "inverse": Kind("autotelic_inverse_models", "InverseModel", "goals → actions"),
-    "forward": Kind("autotelic_forward_models", "ForwardModel", "actions → predicted outcomes"),
-    "selector": Kind("autotelic_goal_selectors", "Selector", "choose goals"),
-    "variation": Kind("autotelic_variations", "Variation", "choose what to try for a goal"),
-    "competence": Kind("autotelic_competences", "Competence", "say how well a goal was reached"),
+    "forward": Kind(
+        "autotelic_forward_models", "ForwardModel", "actions → predicted outcomes", "ForwardExtras"
+    ),
+    "selector": Kind("autotelic_goal_selectors", "Selector", "choose goals", "SelectorExtras"),
+    "variation": Kind(
+        "autotelic_variations", "Variation", "choose what to try for a goal", "VariationExtras"
+    ),
+    "competence": Kind(
+        "autotelic_competences", "Competence", "say how well a goal was reached", "CompetenceExtras"
+    ),
     "method": Kind("autotelic_methods", "Method", "name a choice of parts"),
 }
 

@@ -9,12 +9,14 @@ from typing import Any
 
 import attrs
 
-from autotelic import interfaces
 from autotelic.errors import InputError, spelling
 from autotelic.host.hooks import KINDS
 from autotelic.host.importing import import_reference, import_target
 from autotelic.host.options import check_options, options_of, plain
 from autotelic.host.registry import Entry, installed
+from autotelic.interfaces import extras, kinds
+
+_EXTRAS = {name: getattr(extras, kind.extras) for name, kind in KINDS.items()}
 
 
 @attrs.frozen(kw_only=True)
@@ -40,13 +42,30 @@ class Part:
     @property
     def needs(self) -> Mapping[str, str]:
         """The other kinds that it relies on, each with the name to use by default."""
-        needs = getattr(self.target, "needs", {})
+        needs = self.declared("needs")
         if not isinstance(needs, Mapping):
             raise InputError(
                 f"The {self} has needs = {needs!r:.60}. Make it a dict on the class, such as: "
                 'needs: ClassVar = {"forward": "local"}'
             )
         return needs
+
+    def declared(self, name: str) -> Any:
+        """Return one of its kind's extras: its own, or else the default."""
+        return getattr(self.target, name, self.default(name))
+
+    def default(self, name: str) -> Any:
+        """Return the default of one of its kind's extras."""
+        return getattr(_EXTRAS[self.kind], name)
+
+    def overrides(self, name: str) -> bool:
+        """Whether it has its own version of one of its kind's extras."""
+        return self.declared(name) is not self.default(name)
+
+    def with_options(self, options: Mapping[str, Any]) -> "Part":
+        """Return it with some options changed."""
+        checked = check_options(self.target, {**self.options, **options}, f"[{self.kind}]")
+        return attrs.evolve(self, options=checked)
 
     def __str__(self) -> str:
         return f'{self.kind} "{self.name}"'
@@ -127,7 +146,7 @@ def missing_requirements(entry: Entry) -> list[str]:
 
 def required_methods(kind: str) -> list[str]:
     """Return the methods that the kind's protocol demands."""
-    members = vars(getattr(interfaces, KINDS[kind].interface)) if kind != "method" else {}
+    members = vars(getattr(kinds, KINDS[kind].interface)) if kind != "method" else {}
     return [name for name in members if name[0] != "_" and inspect.isfunction(members[name])]
 
 

@@ -14,6 +14,7 @@ from autotelic.report.regions import region_maps
 from autotelic.report.series import Series
 from autotelic.report.standings import standings
 from autotelic.report.tables import Table, counted, number, write_text
+from autotelic.runs.provenance import describe_change
 from autotelic.runs.record import Run
 from autotelic.studies import ranking
 from autotelic.studies.record import Study
@@ -163,14 +164,21 @@ def _run_facts(series: Series) -> dict[str, Any]:
         subtitle = f"Errors are means over {len(run.test_goals):,} test goals, in {scale.unit}."
         if scale.error != "error":
             subtitle += f" Unscaled, the error is {number(last.error)}."
-    unfinished = isinstance(budget, int) and done < budget
+    if run.summary.get("recent_gap") is not None:
+        facts["Recent gap"] = number(run.summary["recent_gap"])
+        facts["Spread"] = number(run.summary["spread"])
+        subtitle += (
+            " The recent gap is how far the latest outcomes lay from any earlier one, and the "
+            "spread how far all lie from their mean. To turn tests on, set evaluation.count."
+        )
+    caveats = [f"{describe_change(change)}." for change in run.code_changes]
+    if isinstance(budget, int) and done < budget:
+        caveats.append(f"The run has spent {done:,} of its {budget:,} rollouts.")
     return {
         "title": f"{series.name} on {_environment(run.config)}",
         "subtitle": subtitle,
         "verdict": None,
-        "caveats": [f"The run has spent {done:,} of its {budget:,} rollouts."]
-        if unfinished
-        else [],
+        "caveats": caveats,
         "facts": facts,
         "ranking": None,
         "pairs": {},

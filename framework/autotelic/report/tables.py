@@ -11,7 +11,7 @@ from autotelic.storage.files import replacing
 from autotelic.storage.tables import write_csv
 from autotelic.studies import ranking
 from autotelic.studies.ranking import MEASURES, Comparison, Standing
-from autotelic.studies.record import RESULTS, Study
+from autotelic.studies.record import Study
 from autotelic.studies.statistics import Estimate
 
 
@@ -22,7 +22,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Any]]
 
     @classmethod
-    def of(cls, study: Study, name: str) -> "Table":
+    def of(cls, study: Run | Study, name: str) -> "Table":
         """Return one of a study's tables."""
         columns = study.table(name)
         return cls(list(columns), list(zip(*columns.values(), strict=True)))
@@ -42,12 +42,7 @@ def write_text(path: Path, text: str) -> None:
 
 def write_results(record: Run | Study) -> None:
     """Write results.csv: a row for each test."""
-    if isinstance(record, Study):
-        table = Table.of(record, "results")
-    else:
-        tests = [test.figures() for test in record.evaluations]
-        table = Table(RESULTS, [[test[key] for key in RESULTS] for test in tests])
-    write_text(record.folder / "results.csv", table.to_csv())
+    write_text(record.folder / "results.csv", Table.of(record, "results").to_csv())
 
 
 def ranking_text(study: Study) -> Table:

@@ -10,9 +10,9 @@ import numpy as np
 
 from autotelic.arrays import Floats
 from autotelic.errors import AutotelicError
-from autotelic.explorer.saving import state_of
 from autotelic.runs.journal import Journal
 from autotelic.runs.robot import Robot
+from autotelic.storage.saving import state_of
 
 _SEED = 0xE7A1
 

@@ -9,9 +9,6 @@ from typing import Any
 from autotelic.arrays import Floats
 from autotelic.config.run_config import RunConfig
 from autotelic.errors import AutotelicError, ComponentError
-from autotelic.explorer import saving
-from autotelic.explorer.explorer import Explorer
-from autotelic.explorer.trials import Trials
 from autotelic.runs.bench import Bench, Mover
 from autotelic.runs.evaluation import Evaluation, evaluate
 from autotelic.runs.exploration import Exploration, exploration_of
@@ -19,8 +16,11 @@ from autotelic.runs.goal_sets import GoalSet, search_goals, stored_goals
 from autotelic.runs.journal import LEARNING
 from autotelic.runs.progress import Callback, Progress
 from autotelic.runs.record import RegionMap, Run, read_snapshot, write_snapshot
+from autotelic.storage import rollouts, saving
 from autotelic.storage.files import damaged, read_json, read_tree, reading, write_json, write_tree
 from autotelic.storage.folder import Folder
+from autotelic.storage.saving import Explorer
+from autotelic.trials.batches import Trials
 
 MOST_FAILURES_IN_A_ROW = 1_000
 
@@ -164,7 +164,7 @@ class Driver:
                 explorer.tell(trials, outcomes, robot.metadata)
         except BaseException:  # The state may be half changed, but the rollouts are facts.
             with contextlib.suppress(AutotelicError):
-                saving.store_rollouts(explorer, self._folder, self._saved)
+                rollouts.store_rollouts(explorer.learner.table, self._folder, self._saved)
             raise
         all_failed = explorer.failures - failures == n and not self._robot.is_real
         self._failures_in_a_row = self._failures_in_a_row + n if all_failed else 0

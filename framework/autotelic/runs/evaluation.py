@@ -7,14 +7,19 @@ import attrs
 import numpy as np
 
 from autotelic.arrays import Floats
-from autotelic.explorer.explorer import Explorer
 from autotelic.runs.bench import Bench, Mover
 from autotelic.runs.goal_sets import GoalSet
 from autotelic.runs.robot import Robot, succeeded
 from autotelic.spaces import Box
+from autotelic.storage.saving import Explorer
 
+FIGURES = (
+    *("rollouts", "error", "scaled_error", "nearest_error", "nearest_scaled_error"),
+    *("coverage", "failed_tests"),
+)
 SPOT_CHECKS = 4
 _COVERAGE_RADIUS = 0.025
+"""As a share of the test goals' diagonal: about the spacing of a grid of 30 × 30."""
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -52,7 +57,7 @@ class Evaluation:
 
     def figures(self) -> dict[str, Any]:
         """Return all but the outcomes."""
-        return attrs.asdict(self, filter=lambda field, _: field.name != "outcomes")
+        return {name: getattr(self, name) for name in FIGURES}
 
     def rescored(self, space: Box, goals: Floats) -> "Evaluation":
         """Return it with today's price for a failure, which earlier releases set lower."""
@@ -123,7 +128,7 @@ def _look_up(
     space, starts, memory = explorer.goal_space, explorer.context_space, explorer.view.memory
     unit_starts = starts.to_unit(contexts) if starts and contexts is not None else None
     rows = memory.nearest(space.to_unit(tests.goals), 1, unit_starts)[1][:, 0]
-    actions = explorer.action_space.from_unit(explorer.view.action_space.clip(memory.actions[rows]))
+    actions = explorer.action_space.snap(memory.actions[rows])
     with bench.lent("lookup") as mover:
         if contexts is None:  # If a few do again what they did before, the rest need not be tried.
             misses = space.distance(mover.rollout(actions[:SPOT_CHECKS]), known[:SPOT_CHECKS])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autotelic.explorer.explorer import Explorer
+from autotelic.storage.saving import Explorer
 
 _RECENT = 50
 

@@ -9,6 +9,7 @@ import scipy
 from autotelic.arrays import Bools, Floats, Ints
 from autotelic.config.run_config import DEFAULT_SEARCH, RunConfig
 from autotelic.errors import ComponentError, InputError
+from autotelic.repeating import REPEATS, misses_on_repeating
 from autotelic.runs.bench import Bench, Mover
 from autotelic.runs.robot import Robot
 from autotelic.spaces import Box
@@ -20,7 +21,6 @@ DEFAULT_COUNT = 100
 
 _SEARCH_SEED = 0x7E57
 _SEARCH_BATCH = 50
-_REPEATS = 3
 _JITTER = 1e-3
 _ATTEMPTS = 10
 
@@ -124,7 +124,7 @@ def search_cost(config: RunConfig, *, real: bool, has_contexts: bool) -> int:
         return count if real else _ATTEMPTS * count
     if real:
         return search or count
-    return (search or DEFAULT_SEARCH) + _REPEATS * (count + count // 4)
+    return (search or DEFAULT_SEARCH) + REPEATS * (count + count // 4)
 
 
 def search_goals(config: RunConfig, bench: Bench) -> GoalSet:
@@ -208,11 +208,9 @@ def _repeatable(
     space, goal_space = robot.action_space, robot.goal_space
     spread = _farthest_first(goal_space.to_unit(outcomes), count + count // 4)
     actions, outcomes = actions[spread], outcomes[spread]
-    jittered = space.unit.clip(actions + _JITTER * rng.standard_normal((_REPEATS, *actions.shape)))
-    again = np.stack([mover.rollout(space.from_unit(each)) for each in jittered])
-    with np.errstate(invalid="ignore", over="ignore"):  # A failure gives NaN, which sorts last.
-        misses = goal_space.unit.distance(goal_space.to_unit(again), goal_space.to_unit(outcomes))
-    return outcomes[np.sort(misses.max(axis=0).argsort()[:count])]
+    tried = space.from_unit(actions)
+    misses = misses_on_repeating(mover.rollout, (space, goal_space), tried, outcomes, _JITTER, rng)
+    return outcomes[np.sort(misses.argsort()[:count])]  # A failure gives NaN, which sorts last.
 
 
 def _from_fresh_contexts(bench: Bench, count: int, rng: np.random.Generator) -> GoalSet:

@@ -8,15 +8,14 @@ from typing import Any
 from autotelic.config.documents import flatten
 from autotelic.config.run_config import DEFAULT_SEARCH, EvaluationOptions, RunConfig
 from autotelic.errors import InputError
-from autotelic.explorer.explorer import Explorer
-from autotelic.explorer.saving import manifest_of
-from autotelic.host.importing import digest
 from autotelic.runs.goal_sets import GivenGoals, stored_goals
 from autotelic.runs.journal import holds_moves
-from autotelic.runs.record import config_of
+from autotelic.runs.provenance import Code, changed_code, refusal
+from autotelic.runs.record import Run
 from autotelic.runs.robot import Robot
 from autotelic.storage.files import missing, reading
 from autotelic.storage.folder import Folder
+from autotelic.storage.saving import Explorer, manifest_of
 
 logger = logging.getLogger("autotelic")
 
@@ -42,8 +41,8 @@ def differences(stored: Mapping[str, Any], config: RunConfig) -> list[str]:
         each.setdefault("evaluation.search", DEFAULT_SEARCH)
     if "pilot" not in old and new.get("pilot") == new["horizon"]:
         del new["pilot"]
-    if stored.get("pilot_rollouts") and "limits.centres" not in new:
-        old.pop("limits.centres", None)
+    if stored.get("pilot_rollouts"):
+        old = {key: old[key] for key in old if key in new or not key.startswith("limits.")}
     if old.get("budget", 0) <= new["budget"]:
         new["budget"] = old.get("budget")
     for part in config.parts:
@@ -60,15 +59,22 @@ def differences(stored: Mapping[str, Any], config: RunConfig) -> list[str]:
     ]
 
 
-def agree(
-    folder: Folder, config: RunConfig, explorer: Explorer, robot: Robot, given: GivenGoals | None
+def open_run(
+    folder: Folder,
+    config: RunConfig,
+    explorer: Explorer,
+    robot: Robot,
+    given: GivenGoals | None,
+    *,
+    code: Code,
+    accept_changes: bool,
 ) -> dict[str, Any]:
     """Return the folder's manifest: the one that it has if that is this run's, or a new one."""
     manifest = {
         **manifest_of(explorer, config.environment),
         "config": config.to_config(),
         "units": robot.units,
-        "files": {part.name: digest(part.file) for part in config.parts if part.file},
+        **code,
         "pilot_rollouts": 0,
         "real": robot.is_real,
     }
@@ -77,13 +83,13 @@ def agree(
         if "environment" not in stored["config"]:
             raise InputError(f"{folder.path} holds a saved Explorer. Choose another folder.")
         with reading(folder.manifest):
-            was = stored["config"] = config_of(stored)
+            was = stored["config"]
             if robot.is_real and _gains_tests(folder, was, config):
                 every = {"every": was["evaluation"]["every"]}  # Its snapshots keep their spacing.
                 was = {**was, "evaluation": manifest["config"]["evaluation"] | every}
             changes = differences({**stored, "config": was}, config)
             changes = changes or _other_inputs(folder, stored, manifest, given)
-            updated = _updated_code(stored, manifest)
+            edited, updated = changed_code(stored, code), _updated_packages(stored, manifest)
             stored["pilot_rollouts"] = int(stored["pilot_rollouts"])
         if not _is_false_start(folder, stored) or (robot.is_real and folder.committed()):
             if changes:
@@ -91,13 +97,17 @@ def agree(
                     f"{folder.path} holds another run:\n  " + "\n  ".join(changes) + "\n"
                     "Choose another folder, or undo the change to resume it."
                 )
-            if updated and folder.committed() < config.budget:
-                logger.warning(
-                    "Changed since this run began: %s. Its rollouts so far are kept.",
-                    ", ".join(updated),
-                )
+            if edited and not accept_changes:
+                raise refusal(folder.path, edited)
+            is_going_on = folder.committed() < config.budget
+            if updated and is_going_on:
+                logger.warning("This run began with other versions of %s.", ", ".join(updated))
+            if is_going_on and (edited or "code" not in stored):
+                change = {"rollouts": Run(folder.path).rollouts, "names": edited}
+                stored["code_changes"] = stored.get("code_changes", []) + [change] * bool(edited)
+                folder.write_manifest(stored := stored | code)
             return stored
-        if not (changes or updated or folder.committed()):
+        if not (changes or edited or updated or folder.committed()):
             return stored  # It may hold the test goals that a search has found.
         logger.info("No rollout in %s succeeded, so it starts afresh.", folder.path)
         folder.empty()
@@ -135,7 +145,6 @@ def _other_inputs(
     return []
 
 
-def _updated_code(stored: Mapping[str, Any], manifest: Mapping[str, Any]) -> list[str]:
-    """Return the files and the packages that are not as they were."""
-    old, new = ({**each["files"], **each["versions"]} for each in (stored, manifest))
+def _updated_packages(stored: Mapping[str, Any], manifest: Mapping[str, Any]) -> list[str]:
+    old, new = stored["versions"], manifest["versions"]
     return [name for name, now in new.items() if old.get(name, now) != now]

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from autotelic.arrays import Floats
-from autotelic.explorer.explorer import Explorer
-from autotelic.explorer.trials import Trials
 from autotelic.runs.evaluation import Evaluation
 from autotelic.runs.exploration import Exploration
+from autotelic.storage.saving import Explorer
+from autotelic.trials.batches import Trials
 
 
 class Progress(NamedTuple):

@@ -1,6 +1,6 @@
 """What a run left in its folder. Reading it needs none of the run's plugins."""
 
-from collections.abc import Mapping
+import itertools
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,17 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from autotelic.arrays import Bools, Floats, Ints
-from autotelic.config.run_config import DEFAULT_SEARCH
-from autotelic.explorer.explorer import Explorer
-from autotelic.explorer.trials import STORED, blank_row
+from autotelic.arrays import Bools, Columns, Floats, Ints
+from autotelic.errors import InputError
 from autotelic.runs import journal
-from autotelic.runs.evaluation import Evaluation
+from autotelic.runs.evaluation import FIGURES, Evaluation
 from autotelic.runs.robot import succeeded
 from autotelic.spaces import Box
+from autotelic.storage import rollouts
 from autotelic.storage.files import read_json, read_tree, reading, write_tree
 from autotelic.storage.folder import Folder
+from autotelic.storage.saving import Explorer
+from autotelic.trials.table import WITHDRAWN, Table
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -39,12 +40,12 @@ class RegionMap:
     @classmethod
     def of(cls, explorer: Explorer) -> "RegionMap | None":
         """Return an Explorer's regions now, if it has any."""
-        regions = explorer.view._regions
-        if regions is None:
+        group = explorer.learner.whole
+        if (regions := group.knowledge.regions) is None:
             return None
-        space = explorer.goal_space if explorer._has_goals else explorer.action_space
-        interest = explorer._parts["interest"]
-        with interest.undisturbed():  # A measure may draw random numbers, or count its calls.
+        has_goals = explorer.learner.setup.recipe.method.explores == "goals"
+        space = group.space if has_goals else explorer.action_space
+        with group.parts["interest"].undisturbed():  # It may draw random numbers, or count calls.
             scores = regions.interest()
         return cls(
             rollouts=explorer.rollouts,
@@ -80,18 +81,15 @@ def read_snapshot(path: Path) -> tuple[int, Evaluation | None, RegionMap | None]
         )
 
 
-def config_of(manifest: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a run's config, which asks for nothing that its author did not ask for."""
-    config = dict(manifest["config"])
-    evaluation = config.get("evaluation", {})
-    # Before runs said whether their robot is real, they spelt out the default search.
-    if "real" not in manifest and evaluation.get("search") == DEFAULT_SEARCH:
-        config["evaluation"] = {key: evaluation[key] for key in evaluation if key != "search"}
-    return config
+def titles(role: str, space: Box | None) -> list[str]:
+    """Return the titles of a space's columns: goal_x, goal_y, or action_0, action_1, …"""
+    return [f"{role}_{name}" for name in space.labels("")] if space else []
 
 
 class Run:
     """A run or a saved Explorer, finished or not. Arrays have a row for each rollout, in order.
+
+    Rollouts that were withdrawn are left out.
 
     Attributes:
         folder: Where it is.
@@ -102,6 +100,8 @@ class Run:
         origin: The outcome of doing nothing.
         units: A text for each dimension of outcome, or None.
         is_real: Whether its robot was driven as a real one.
+        code_changes: Each accepted change to the user's code: after how many `rollouts` it came,
+            and the `names` of the files and classes.
         summary: The contents of summary.json, as of the latest test.
     """
 
@@ -109,13 +109,15 @@ class Run:
         self.folder, self._files = Path(folder), Folder(folder)
         manifest = self._files.read_manifest()
         with reading(self._files.manifest):
-            self.config = config_of(manifest)
+            self.config: dict[str, Any] = manifest["config"]
+            self.code_changes = [dict(change) for change in manifest.get("code_changes", ())]
             self.is_real: bool = manifest.get("real", False)
             self.versions: dict[str, str] = manifest["versions"]
             self.explores: str = manifest["explores"]
             self.action_space: Box = manifest["spaces"]["action_space"]
             self.goal_space: Box = manifest["spaces"]["goal_space"]
             self.context_space: Box | None = manifest["spaces"]["context_space"]
+            self._spaces = manifest["spaces"]
             self.origin: Floats = manifest["origin"]
             self.units: list[str] | None = manifest.get("units")
         self.summary = read_json(self._files.summary) if self._files.summary.exists() else {}
@@ -172,7 +174,7 @@ class Run:
     @property
     def ids(self) -> Ints:
         """(n,): each trial's number in the order asked, or −1 if it was observed."""
-        return self._rollouts[0]["id"]
+        return self._rollouts[0]["id"].clip(-1)
 
     @property
     def metadata(self) -> dict[int, dict[str, Any]]:
@@ -201,30 +203,52 @@ class Run:
         """The regions at each test, oldest first. It is empty if the method has none."""
         return [found for path in self._files.snapshots() if (found := read_snapshot(path)[2])]
 
+    def table(self, name: str = "rollouts") -> dict[str, Any]:
+        """Return the "rollouts", as `export` prints them, or the "results" of its tests.
+
+        It is a dict of columns, which `pandas.DataFrame` and `polars.DataFrame` take as it is.
+        """
+        if name == "results":
+            tests = [test.figures() for test in self.evaluations]
+            return {key: [test[key] for test in tests] for key in FIGURES}
+        if name != "rollouts":
+            raise InputError(f'A run has the tables "rollouts" and "results", not {name!r:.80}.')
+        table: dict[str, Any] = {"rollout": np.arange(1, self.rollouts + 1)}
+        for role, space, rows in (
+            ("context", self.context_space, self.contexts),
+            ("goal", self.goal_space, self.goals),
+            ("action", self.action_space, self.actions),
+            ("outcome", self.goal_space, self.outcomes),
+        ):
+            table.update(zip(titles(role, space), rows.T, strict=True))
+        table.update(competence=self.competences, clock=self.clock, failed=self.failed)
+        keys = dict.fromkeys(key for note in self.metadata.values() for key in note)
+        for key in keys:
+            title = key
+            while not title or title in table or (title != key and title in keys):
+                title = f"metadata_{title}"
+            table[title] = [self.metadata.get(row, {}).get(key) for row in range(self.rollouts)]
+        return table
+
     @cached_property
-    def _rollouts(self) -> tuple[dict[str, Any], dict[int, Any]]:
-        width = self.context_space.dim if self.context_space else 0
-        blank = blank_row(self.action_space.dim, self.goal_space.dim, width, 0)
-        pieces: dict[str, list[Any]] = {field: [blank[field][:0]] for field in STORED}
-        metadata = {}
-        with reading(self.folder / "rollouts"):
-            for columns, notes in self._files.read_rollouts(self._files.committed()):
-                metadata.update(notes)
-                for field in STORED:
-                    pieces[field].append(columns[field])
-            # A real robot's moves count from the moment that they are made, learned from or not.
+    def _rollouts(self) -> tuple[Columns, dict[int, Any]]:
+        told, metadata = rollouts.read_told(self._files, self._spaces, self._files.withdrawn())
+        kept = told.pop("status") != WITHDRAWN
+        if not kept.all():
+            told, rows = {name: told[name][kept] for name in told}, (kept.cumsum() - 1).tolist()
+            metadata = {rows[row]: note for row, note in metadata.items() if kept[row]}
+        # A real robot's moves count from the moment that they are made, learned from or not.
+        with reading(self.folder / journal.NAME):
             moves = journal.Journal(self.folder / journal.NAME).earlier[journal.LEARNING]
-            number = sum(map(len, pieces["id"]))
-            while move := moves.get(number):
-                row = blank.copy()
-                row["id"], row["action"], row["context"] = number, move.action, move.context
-                row["outcome"], row["clock"] = move.outcome or np.nan, np.nan
-                row["failed"] = ~succeeded(self.goal_space, row["outcome"])
-                metadata.update({number: move.metadata} if move.metadata else {})
-                for field in STORED:
-                    pieces[field].append(row[field])
-                number += 1
-            return {field: np.concatenate(pieces.pop(field)) for field in STORED}, metadata
+            late = list(itertools.takewhile(bool, map(moves.get, itertools.count(len(kept)))))
+            extra = Table(**self._spaces).blank(len(late)) | {"failed": np.zeros(len(late), bool)}
+            for i, move in enumerate(filter(None, late)):
+                extra["id"][i], extra["clock"][i] = len(kept) + i, np.nan
+                extra["action"][i], extra["context"][i] = move.action, move.context
+                extra["outcome"][i] = move.outcome or np.nan
+                extra["failed"][i] = not succeeded(self.goal_space, extra["outcome"][i])
+                metadata.update({len(kept) + i: move.metadata} if move.metadata else {})
+        return {name: np.concatenate([told.pop(name), extra[name]]) for name in [*told]}, metadata
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r}, error={self.error})"

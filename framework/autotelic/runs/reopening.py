@@ -6,11 +6,11 @@ from typing import Any
 
 from autotelic.config.documents import Document, with_settings
 from autotelic.errors import InputError
-from autotelic.explorer.trust import trusted_spec
 from autotelic.host.parts import find_part
 from autotelic.runs.robot import Robot
 from autotelic.storage.files import reading
 from autotelic.storage.folder import Folder
+from autotelic.storage.trust import trusted_spec
 
 
 def reopen_environment(

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from autotelic.arrays import Bools, Floats, as_rows
+from autotelic.arrays import Bools, Floats
 from autotelic.errors import AutotelicError, ComponentError, InputError, describe
-from autotelic.explorer.explorer import BLOWN_UP
-from autotelic.explorer.metadata import notes_for
 from autotelic.host.building import Hosted, stream
 from autotelic.host.parts import Part
+from autotelic.rows import as_rows
 from autotelic.spaces import Box
+from autotelic.trials.metadata import notes_for
+from autotelic.trials.table import is_sound
 
 _PROBES = 16
 _BY_CHANCE = 1e-9
@@ -31,7 +32,7 @@ class _Raised(Exception):
 
 def succeeded(space: Box, outcomes: Floats) -> Bools:
     """Say which outcomes are those of rollouts that succeeded."""
-    return np.asarray((np.abs(space.to_unit(outcomes)) < BLOWN_UP).all(axis=-1))
+    return is_sound(space.to_unit(outcomes))
 
 
 class Robot(Hosted):

@@ -11,8 +11,8 @@ import threadpoolctl
 
 from autotelic.config.run_config import EvaluationOptions, RunConfig
 from autotelic.errors import InputError
-from autotelic.explorer.explorer import Explorer
-from autotelic.explorer.limits import most_used
+from autotelic.explorer.recipe import as_if_piloted, pilot_limits
+from autotelic.host.parts import Part, split_spec
 from autotelic.runs import costs, journal, manifests
 from autotelic.runs.bench import Bench
 from autotelic.runs.driver import Driver
@@ -25,11 +25,13 @@ from autotelic.runs.goal_sets import (
     stored_goals,
 )
 from autotelic.runs.progress import Callback, progress_bar
+from autotelic.runs.provenance import Code, code_of
 from autotelic.runs.record import Run
 from autotelic.runs.robot import Robot
 from autotelic.runs.watchdog import watched
 from autotelic.storage.files import read_json, reading
 from autotelic.storage.folder import Folder, claimed
+from autotelic.storage.saving import Explorer
 
 logger = logging.getLogger("autotelic")
 
@@ -81,13 +83,15 @@ def execute(
     progress: str | None = None,
     tests: GoalSet | None = None,
     robot: Robot | None = None,
+    code: Code | None = None,
+    accept_changes: bool = False,
 ) -> None:
     """Start, resume or extend the run in a folder.
 
     `progress` is the title of a progress bar, if one is wanted. A study gives `tests`, having said
-    what they cost, and lends its `robot` if that is real.
+    what they cost, and the `code` that it began with, and lends its `robot` if that is real.
     """
-    folder = Folder(out)
+    folder, code = Folder(out), code or code_of(config)
     claim, begun = claimed(out, folder.manifest.name), folder.manifest.exists()
     with watched(config.timeout), contextlib.ExitStack() as stack:
         # A second process must be turned away before it connects to the robot,
@@ -104,7 +108,9 @@ def execute(
             stack.enter_context(claim)
         # Our matrices are small, and their sums must not depend on the number of cores.
         stack.enter_context(threadpoolctl.threadpool_limits(1))
-        manifest = manifests.agree(folder, config, explorer, robot, given)
+        manifest = manifests.open_run(
+            folder, config, explorer, robot, given, code=code, accept_changes=accept_changes
+        )
         bench = stack.enter_context(contextlib.closing(Bench(robot, out / journal.NAME)))
         if tests:
             tests = stored_goals(folder) or tests
@@ -114,7 +120,7 @@ def execute(
                 tests = stored_goals(folder) or (given.chosen if given else None)
             _announce(config, folder, robot, tests)
         if config.pilot_rollouts:
-            explorer = _explorer(config, robot, _centres(config, folder, manifest, bench, progress))
+            explorer = _explorer(config, robot, _piloted(config, folder, manifest, bench, progress))
         driver = Driver(config, folder, explorer, bench, manifest)
         _drive(driver, explorer, config.budget, tests, callback, progress)
 
@@ -149,14 +155,17 @@ def _drive(
         driver.drive(callbacks)
 
 
-def _centres(
+def _piloted(
     config: RunConfig, folder: Folder, manifest: dict[str, Any], bench: Bench, progress: str | None
-) -> list[float]:
-    """Return the actions used most by a pilot run with only its goals limited (section IV-E)."""
+) -> Part:
+    """Return the limits with the options that a pilot run finds for them (section IV-E)."""
+    limits, looser = config.recipe.parts["limits"], pilot_limits(config.recipe)
+    assert looser is not None
     if not manifest["pilot_rollouts"]:
         robot, rollouts = bench.robot, config.pilot_rollouts
         pilot = attrs.evolve(
-            _with_limits(config, goals=True, actions=False),
+            config,
+            recipe=config.recipe.with_part(looser),
             budget=rollouts,
             horizon=rollouts,
             pilot=None,
@@ -164,18 +173,21 @@ def _centres(
             evaluation=EvaluationOptions(count=0, every=rollouts),
         )
         files, explorer = Folder(folder.pilot), _explorer(pilot, robot)
-        own = manifests.agree(files, pilot, explorer, robot, None)
+        code = {key: manifest[key] for key in ("files", "code")}  # The run has vouched for it.
+        own = manifests.open_run(
+            files, pilot, explorer, robot, None, code=code, accept_changes=True
+        )
         driver = Driver(pilot, files, explorer, bench, own, purpose="pilot")
         untested = GoalSet.none(robot.goal_space)
         with robot.undisturbed():
             _drive(driver, explorer, rollouts, untested, None, progress and "Pilot")
         run = Run(folder.pilot)
-        centres = most_used(run.actions[~run.failed], run.action_space)
-        manifest["config"]["limits"]["centres"] = centres.tolist()
+        found = as_if_piloted(limits, run.actions[~run.failed], run.action_space)
+        manifest["config"]["limits"] = found.to_config()
         manifest["pilot_rollouts"] = rollouts
         folder.write_manifest(manifest)
     with reading(folder.manifest):
-        return list(manifest["config"]["limits"]["centres"])
+        return limits.with_options(split_spec("limits", manifest["config"]["limits"])[1])
 
 
 def _has_had_pilot(folder: Folder) -> bool:
@@ -190,21 +202,16 @@ def _robot(
     return contextlib.closing(Robot.seeded(config.environment, config.seed, cores))
 
 
-def _explorer(config: RunConfig, robot: Robot, centres: list[float] | None = None) -> Explorer:
-    if config.pilot_rollouts:  # Until the pilot has run, any centres serve to check the parts.
-        config = _with_limits(config, centres=tuple(centres or robot.action_space.low.tolist()))
+def _explorer(config: RunConfig, robot: Robot, limits: Part | None = None) -> Explorer:
+    recipe, space = config.recipe, robot.action_space
+    if config.pilot_rollouts:  # Until the pilot has run, any action serves to check the parts.
+        recipe = recipe.with_part(limits or as_if_piloted(recipe.parts["limits"], space.low, space))
     return Explorer(
         robot.action_space,
         robot.goal_space,
-        method=config.recipe,
+        method=recipe,
         seed=config.seed,
         origin=robot.optional("origin"),
         horizon=config.horizon,
         context_space=robot.context_space,
     )
-
-
-def _with_limits(config: RunConfig, **changes: Any) -> RunConfig:
-    assert config.recipe.limits is not None
-    limits = attrs.evolve(config.recipe.limits, **changes)
-    return attrs.evolve(config, recipe=attrs.evolve(config.recipe, limits=limits))

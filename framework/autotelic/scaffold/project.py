@@ -17,6 +17,8 @@ _RIVALS = {
     "partitioner": ("sagg-riac", "tree"),
     "interest": ("sagg-riac", "progress"),
     "maturation": ("mcsagg-out", "plateau"),
+    "limits": ("mcsagg-out", "sphere"),
+    "metric": ("frontier", "measured"),
     "inverse": ("sagg-riac", "local-linear"),
     "forward": ("actuator-riac", "local"),
     "selector": ("sagg-riac", "modes"),

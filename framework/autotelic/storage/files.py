@@ -95,7 +95,7 @@ def reading(path: Path) -> Iterator[None]:
             raise missing(path) from error
         if isinstance(error, PermissionError):
             raise InputError(f"Could not read {path}: {error.strerror}.") from error
-        raise damaged(f"{path} is damaged ({error!r:.80})") from error
+        raise damaged(f"{path} is damaged ({type(error).__name__}: {error!s:.80})") from error
 
 
 def missing(what: Path | str) -> InputError:

@@ -2,7 +2,8 @@
 
     run.json       format version, resolved config, spaces, package versions
     rollouts/      every rollout, in chunks of equal size; only the last is ever replaced
-    state.npz      all else that resuming needs, and how many rollouts it accounts for
+    state.npz      pending and withdrawn trials, what was learned, and from how many rollouts
+    moves.jsonl    a real robot's moves, each written before it is made
     tests.npz      a run's test goals
     snapshots/     a run's evaluations and regions over time
     summary.json   a run's result
@@ -19,14 +20,14 @@ import itertools
 import json
 import platform
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import filelock
 import numpy as np
-from numpy.typing import NDArray
 
+from autotelic.arrays import Columns, Ints
 from autotelic.errors import InputError
 from autotelic.spaces import Box
 from autotelic.storage.files import (
@@ -42,13 +43,12 @@ from autotelic.storage.files import (
 )
 from autotelic.storage.links import refuse_link, refuse_linked_folders
 from autotelic.storage.locks import LEASE, LOCK, take_lock
-
-FORMAT = 1
+from autotelic.storage.migrations import FORMAT, migrated
 
 _CHUNK = 2048
 _OUR_NAMES = (
     *("run.json", "rollouts", "state.npz", "tests.npz", "snapshots", "summary.json", "pilot"),
-    *("study.json", "results.csv", "report.html", "figures"),
+    *("moves.jsonl", "study.json", "results.csv", "report.html", "figures"),
 )
 _PACKAGES = ("autotelic", "numpy", "scipy", "jax", "optax", "equinox", "scikit-learn")
 
@@ -81,6 +81,7 @@ class Folder:
         with reading(self.manifest):
             for table in ("config", "providers", "versions"):
                 manifest[table] = dict(manifest[table])
+            manifest = migrated("manifest", manifest)
             if manifest["explores"] not in ("goals", "actions"):
                 raise ValueError("it explores neither goals nor actions")
             manifest["spaces"] = {
@@ -113,21 +114,36 @@ class Folder:
             return int(read_tree(self.state, "rollouts"))
         return 0
 
+    def read_state(self) -> dict[str, Any]:
+        """Return state.npz."""
+        state = read_tree(self.state)
+        with reading(self.state):
+            return migrated("state", state)
+
+    def write_state(self, state: Mapping[str, Any]) -> None:
+        """Write what `read_state` returns."""
+        self._upgrade()
+        write_tree(self.state, {"format": FORMAT, **state})
+
+    def withdrawn(self) -> Ints:
+        """Return the places, in the order told and from 1, of the rollouts that were withdrawn."""
+        return self.read_state()["withdrawn"] if self.committed() else np.empty(0, np.int64)
+
     def write_rollouts(
-        self, rows: NDArray[np.void], metadata: Mapping[int, Any], fields: Iterable[str], since: int
+        self, chunk: Callable[[int, int], Columns], count: int, notes: Mapping[int, Any], since: int
     ) -> None:
-        """Store the rows from `since` on, in place of any that were stored from there."""
+        """Store rollouts from `since` on, in place of any there. `chunk(start, end)` gives them."""
+        self._upgrade()
         if not self.state.exists():  # So that rollouts without a state can only mean damage.
             write_tree(self.state, {"rollouts": 0})
         first = since // _CHUNK
-        for stale in reversed(range(-(-len(rows) // _CHUNK), self._count_chunks(first))):
+        for stale in reversed(range(-(-count // _CHUNK), self._count_chunks(first))):
             self._chunk(stale).unlink()
-        for start in range(first * _CHUNK, len(rows), _CHUNK):
-            chunk = rows[start : start + _CHUNK]
-            span = range(start, start + len(chunk)) if metadata else ()
-            notes = {str(row): metadata[row] for row in span if row in metadata}
-            columns = {field: chunk[field] for field in fields}
-            write_tree(self._chunk(start // _CHUNK), {**columns, "metadata": json.dumps(notes)})
+        for start in range(first * _CHUNK, count, _CHUNK):
+            end = min(start + _CHUNK, count)
+            own = {str(row): notes[row] for row in range(start, end) if row in notes}
+            tree = {"format": FORMAT, **chunk(start, end), "metadata": json.dumps(own)}
+            write_tree(self._chunk(start // _CHUNK), tree)
 
     def read_rollouts(self, at_least: int) -> Iterator[tuple[dict[str, Any], dict[int, Any]]]:
         """Yield each chunk's columns, and its metadata by row."""
@@ -135,7 +151,7 @@ class Folder:
         for number in range(count):
             columns = read_tree(self._chunk(number))
             with reading(self._chunk(number)):
-                notes = json.loads(columns.pop("metadata"))
+                notes = json.loads(migrated("chunk", columns).pop("metadata"))
                 metadata = {int(row): dict(note) for row, note in notes.items()}
                 due = _CHUNK if number < count - 1 else at_least - number * _CHUNK
                 if len(columns["id"]) < due:
@@ -178,6 +194,11 @@ class Folder:
                     draft.unlink()
         if self.pilot.exists():
             Folder(self.pilot).remove_drafts()
+
+    def _upgrade(self) -> None:
+        """Rewrite an old manifest before any other file, so that an old release keeps away."""
+        if self.manifest.exists() and read_json(self.manifest)["format"] < FORMAT:
+            self.write_manifest(self.read_manifest())
 
     def _has_results(self) -> bool:
         files = (self.state, self.tests, self.summary, self._chunk(0), self.pilot / "run.json")

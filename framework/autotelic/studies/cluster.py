@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autotelic.errors import AutotelicError, InputError
+from autotelic.errors import AutotelicError, InputError, describe
 from autotelic.studies import parcels
 from autotelic.studies.jobs import Job
 from autotelic.studies.parcels import Files, Sources
@@ -36,7 +36,7 @@ def connected(scheduler: Any) -> Iterator["Client"]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('A scheduler needs Dask. Run: pip install "autotelic[dask]"') from None
+        raise InputError('A scheduler needs Dask. Run: pip install "distributed>=2025.1"') from None
     if isinstance(scheduler, Client):
         yield scheduler
         return
@@ -105,7 +105,8 @@ def run_on_cluster(
                         "and the same command goes on from there."
                     ) from error
                 failure = (
-                    f"The Dask worker could not begin it: {error!r}. Is autotelic installed there?"
+                    f"The Dask worker could not begin it: {describe(error)}. "
+                    "Is autotelic installed there?"
                 )
             future.release()
             if files:

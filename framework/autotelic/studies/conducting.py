@@ -10,6 +10,10 @@ from typing import Any
 import loky
 
 from autotelic.config.documents import Document
+from autotelic.config.run_config import RunConfig
+from autotelic.errors import InputError
+from autotelic.host.fingerprints import edited_since_import
+from autotelic.runs.provenance import Code, code_of
 from autotelic.runs.record import Run
 from autotelic.runs.running import Findings, check, refuse_unasked_pilot
 from autotelic.runs.watchdog import watched
@@ -49,9 +53,11 @@ def conduct(
     jobs: int | None,
     scheduler: Any,
     progress: bool,
+    accept_changes: bool,
 ) -> None:
     """Start, resume or extend the study in a folder. Runs that fail are noted in its manifest."""
     folder, processes = StudyFolder(out), jobs or loky.cpu_count()
+    code = {variant.name: _code_to_run(variant.config) for variant in study.variants}
     claim, begun = claimed(out, folder.manifest.name), folder.manifest.exists()
     with contextlib.ExitStack() as stack:
         if begun:  # A second process must be turned away before it connects to a robot.
@@ -62,7 +68,7 @@ def conduct(
         client = None if scheduler is None else stack.enter_context(cluster.connected(scheduler))
         if not begun:
             stack.enter_context(claim)
-        plan = Plan(study, findings, folder)
+        plan = Plan(study, findings, folder, code, accept_changes=accept_changes)
         manifest = plan.manifest
         folder.write_manifest(manifest)
         plan.announce()
@@ -90,6 +96,15 @@ def conduct(
             else:
                 result = str(tests[-1]) if (tests := Run(job.out).evaluations) else "done"
             announce(f"{job.variant}, seed {job.seed}: {result}")
+
+
+def _code_to_run(config: RunConfig) -> Code:
+    if stale := edited_since_import(config.parts):
+        raise InputError(
+            f"{', '.join(stale)} changed since this Python process imported it, so the study's "
+            "workers would run other code than it has. Restart Python."
+        )
+    return code_of(config)
 
 
 def _run_here(jobs: list[Job], plan: Plan, robots: Robots) -> Results:

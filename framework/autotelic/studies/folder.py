@@ -2,6 +2,7 @@
 
     study.json              format version, seeds, each variant's resolved config, failures
     runs/VARIANT/SEED/      an ordinary run's folder
+    runs/VARIANT/search-moves.jsonl   a real robot's moves in the search for test goals
     results.csv             a row for each test of each run
     report.html, figures/   the report, with each figure as SVG and each table as CSV
 
@@ -16,8 +17,9 @@ from typing import Any
 
 from autotelic.errors import InputError
 from autotelic.storage.files import reading, write_json
-from autotelic.storage.folder import FORMAT, Folder, read_versioned
+from autotelic.storage.folder import Folder, read_versioned
 from autotelic.storage.links import refuse_linked_folders
+from autotelic.storage.migrations import FORMAT
 
 # Lower case only, and none of Windows' device names, so that a study can move between systems.
 _PORTABLE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[a-z0-9][a-z0-9_=.+-]{0,63}(?<!\.)")

@@ -14,6 +14,7 @@ from autotelic.config.run_config import resolve_run
 from autotelic.errors import AutotelicError, InputError, describe
 from autotelic.host.parts import Part
 from autotelic.runs.goal_sets import GoalSet
+from autotelic.runs.provenance import Code, code_of
 from autotelic.runs.robot import Robot
 from autotelic.runs.running import execute
 from autotelic.studies.config import Variant
@@ -26,6 +27,8 @@ class Job(NamedTuple):
     seed: int
     table: bytes
     """Its config, pickled, so that each run gets its own copy of any object."""
+    code: Code
+    """What the study found when it began. A class that travels in the table has another name."""
     base: Path
     horizon: int
     tests: GoalSet
@@ -40,7 +43,11 @@ def carry_out(job: Job, robot: Robot | None = None) -> str | None:
         table = rename(pickle.loads(job.table), dict(job.renamed))
         table |= {"environment": robot.part} if robot else {}
         config = resolve_run({**table, "seed": job.seed}, job.base, job.horizon)
-        execute(config, job.out, cores=1, tests=job.tests, robot=robot)
+        expected, here = job.code["code"], code_of(config)["code"]
+        files = [name for name in expected.keys() & here.keys() if name.endswith(".py")]
+        if edited := sorted(name for name in files if expected[name] != here[name]):
+            return f"{', '.join(edited)} is not as it was when the study began."
+        execute(config, job.out, tests=job.tests, robot=robot, code=job.code, accept_changes=True)
     except (Exception, SystemExit) as error:  # As text: not every exception can be pickled.
         return str(error) if isinstance(error, AutotelicError) else describe(error)
     return None

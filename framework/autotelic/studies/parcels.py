@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import sys
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from autotelic.config.run_config import RunConfig
 from autotelic.errors import AutotelicError
+from autotelic.host.fingerprints import local_files
 from autotelic.storage.files import move, read_json, replacing, write_json
 from autotelic.studies.jobs import Job, rename
 
@@ -27,15 +27,8 @@ class Sources(NamedTuple):
 def gather_sources(config: RunConfig) -> Sources:
     """Read the config's goal file, its Python files, and the modules beside them that they use."""
     named = {part.name: part.file for part in config.parts if part.file}
-    paths = {*named.values()}
-    for folder in {path.resolve().parent for path in paths}:
-        for name, module in list(sys.modules.items()):
-            stem, file = (
-                folder.joinpath(*name.split(".")),
-                getattr(module, "__dict__", {}).get("__file__"),
-            )
-            if file in (f"{stem}.py", str(stem / "__init__.py")):
-                paths.add(Path(file))
+    # Only what a file brings in: an editable plugin is installed on the workers too.
+    paths = {*named.values(), *local_files(part for part in config.parts if part.file)}
     if goals := config.evaluation.goals:
         paths.add(named.setdefault(goals, config.base / goals))
     absolute = {

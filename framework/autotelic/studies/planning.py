@@ -7,11 +7,11 @@ from typing import Any
 
 from autotelic.config.run_config import RunConfig, resolve_run
 from autotelic.errors import InputError
-from autotelic.host.importing import digest
 from autotelic.runs import costs, manifests
 from autotelic.runs.bench import Bench
 from autotelic.runs.goal_sets import DEFAULT_COUNT, GoalSet, search_cost, search_goals, stored_goals
 from autotelic.runs.journal import holds_moves
+from autotelic.runs.provenance import Code, changed_code, refusal
 from autotelic.runs.record import Run
 from autotelic.runs.running import Findings, costs_of
 from autotelic.runs.watchdog import watched
@@ -33,15 +33,24 @@ class Plan:
     """
 
     def __init__(
-        self, study: StudyConfig, findings: Mapping[str, Findings], folder: StudyFolder
+        self,
+        study: StudyConfig,
+        findings: Mapping[str, Findings],
+        folder: StudyFolder,
+        code: Mapping[str, Code],
+        *,
+        accept_changes: bool,
     ) -> None:
         if folder.manifest.exists():
             Study(folder.path)  # A newer or damaged one is refused, and left as it is.
-        self._folder, self._findings = folder, findings
+        before = folder.read_manifest()["variants"] if folder.manifest.exists() else {}
+        self._folder, self._findings, self._code = folder, findings, code
         kept = {variant.name: kept_runs(folder, variant.name) for variant in study.variants}
         self.variants = {variant.name: variant for variant in _with_horizons(study.variants, kept)}
         for name, variant in self.variants.items():
-            _check_unchanged(variant, kept[name])
+            # A change that study.json has already was accepted by an earlier command.
+            accepted = accept_changes or before.get(name, {}).get("code") == code[name]["code"]
+            _check_unchanged(variant, kept[name], None if accepted else code[name])
         self._keys = {name: _test_key(config) for name, _, config in self.variants.values()}
         self._tests = self._known_tests(kept)
         # Seed by seed, so that a study that is stopped early has something of every variant.
@@ -51,7 +60,10 @@ class Plan:
             for name, _, config in self.variants.values()
             if not _is_done(folder.run(name, seed), config.budget)
         ]
-        described = {name: _described(config) for name, _, config in self.variants.values()}
+        described = {
+            name: {"config": _unseeded(config), **code[name]}
+            for name, _, config in self.variants.values()
+        }
         self.manifest: dict[str, Any] = {
             "seeds": study.seeds,
             "variants": described,
@@ -83,7 +95,8 @@ class Plan:
             if key not in self._tests:
                 self._tests[key] = self._search(name, robots, cores)
             tests, out = self._tests[key], self._folder.run(name, seed)
-            jobs.append(Job(name, seed, tables[name], config.base, config.horizon, tests, out))
+            shared = tables[name], self._code[name], config.base, config.horizon, tests
+            jobs.append(Job(name, seed, *shared, out))
         return jobs
 
     def _search(self, name: str, robots: Robots, cores: int) -> GoalSet:
@@ -129,11 +142,8 @@ def _is_done(out: Path, budget: int) -> bool:
     return is_finished(summary, budget) and not robot_died
 
 
-def _described(config: RunConfig) -> dict[str, Any]:
-    return {
-        "config": {key: value for key, value in config.to_config().items() if key != "seed"},
-        "files": {part.name: digest(part.file) for part in config.parts if part.file},
-    }
+def _unseeded(config: RunConfig) -> dict[str, Any]:
+    return {key: value for key, value in config.to_config().items() if key != "seed"}
 
 
 def _with_horizons(variants: list[Variant], kept: dict[str, list[Folder]]) -> list[Variant]:
@@ -150,13 +160,15 @@ def _with_horizons(variants: list[Variant], kept: dict[str, list[Folder]]) -> li
     ]
 
 
-def _check_unchanged(variant: Variant, runs: list[Folder]) -> None:
+def _check_unchanged(variant: Variant, runs: list[Folder], code: Code | None) -> None:
     for run in runs:
         stored = run.read_manifest()
         with reading(run.manifest):
             stored["config"]["seed"] = variant.config.seed
             if changes := manifests.differences(stored, variant.config):
                 raise _changed(variant.name, run, changes)
+            if code and (edited := changed_code(stored, code)):
+                raise refusal(run.path.parent, edited)
 
 
 def _changed(variant: str, run: Folder, changes: list[str]) -> InputError:

@@ -10,19 +10,14 @@ import numpy as np
 
 from autotelic.arrays import Floats
 from autotelic.errors import AutotelicError, InputError
-from autotelic.runs.evaluation import Evaluation
+from autotelic.runs.evaluation import FIGURES, Evaluation
+from autotelic.runs.provenance import changed_code, describe_change
 from autotelic.runs.record import Run
 from autotelic.storage.files import reading
 from autotelic.storage.folder import Folder
 from autotelic.studies import penalties, ranking
 from autotelic.studies.folder import StudyFolder, is_finished
 from autotelic.studies.ranking import Comparison, Scale, Scores, Standing
-
-RESULTS = (
-    *("rollouts", "error", "scaled_error", "nearest_error", "nearest_scaled_error"),
-    *("coverage", "failed_tests"),
-)
-"""The figures of a test, as columns of results.csv."""
 
 
 class Failure(NamedTuple):
@@ -52,7 +47,7 @@ class Study:
             self.configs = {name: dict(variants[name]["config"]) for name in variants}
             self.failures = sorted(Failure(*failure) for failure in manifest["failures"])
             self._budgets = {name: int(self.configs[name]["budget"]) for name in variants}
-            self._digests = {name: dict(variants[name]["files"]) for name in variants}
+            self._described = variants
 
     @cached_property
     def runs(self) -> dict[str, dict[int, Run]]:
@@ -90,7 +85,7 @@ class Study:
         `pandas.DataFrame` and `polars.DataFrame` take them.
         """
         if name == "results":
-            header = ["variant", "seed", *RESULTS]
+            header = ["variant", "seed", *FIGURES]
             rows = [[test[key] for key in header] for test in self.results]
         elif name == "ranking":
             measures = self.ranking[0].estimates if self.ranking else ranking.MEASURES
@@ -184,11 +179,7 @@ class Study:
         for name, runs in self.runs.items():
             if (done := len(self.finished[name])) < len(self.seeds):
                 caveats.append(f'"{name}" has finished {done} of its {len(self.seeds)} runs.')
-            for file, count in self._stale(name).items():
-                caveats.append(
-                    f'{file} has changed since {count} of the runs of "{name}" began, so they show '
-                    f"the old code. To run them again, delete {self._shown(name)} from the study."
-                )
+            caveats += self._code_changes(name)
             if pilot := max(
                 (run.summary.get("pilot_rollouts", 0) for run in runs.values()), default=0
             ):
@@ -250,20 +241,19 @@ class Study:
         usual = next(filter(None, (goals[standing.variant] for standing in self.ranking)), None)
         return {name: own or usual for name, own in goals.items()}
 
-    def _stale(self, variant: str) -> dict[str, int]:
-        """Count the runs that began with other contents in each file than the study last saw."""
-        counts: dict[str, int] = {}
-        for run in self.runs[variant].values() if self._digests[variant] else ():
-            then = Folder(run.folder).read_manifest().get("files", {})
-            changed = (
-                name for name, now in self._digests[variant].items() if then.get(name) != now
-            )
-            for file in sorted({name.rpartition(":")[0] for name in changed}):
-                counts[file] = counts.get(file, 0) + 1
-        return counts
-
-    def _shown(self, variant: str) -> str:
-        return self._files.variant(variant).relative_to(self.folder).as_posix()
+    def _code_changes(self, variant: str) -> list[str]:
+        """Say which of a variant's runs ran other code than the study last saw."""
+        seeds: dict[str, list[str]] = {}
+        for seed, run in self.runs[variant].items():
+            with reading(self._files.manifest):
+                edited = changed_code(Folder(run.folder).read_manifest(), self._described[variant])
+            changes = [f"{', '.join(edited)} changed after these runs had ended"] * bool(edited)
+            for change in [*map(describe_change, run.code_changes), *changes]:
+                seeds.setdefault(change, []).append(str(seed))
+        return [
+            f'"{variant}", seed{"s" * (len(each) > 1)} {", ".join(each)}: {change}.'
+            for change, each in seeds.items()
+        ]
 
     def __repr__(self) -> str:
         return f"Study({str(self.folder)!r}, variants={list(self.configs)})"

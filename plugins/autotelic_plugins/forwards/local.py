@@ -3,8 +3,9 @@
 import attrs
 import numpy as np
 
-from autotelic import Floats, Memory
+from autotelic import Floats, Memory, Prediction
 from autotelic_plugins.blocks import in_blocks
+from autotelic_plugins.failures import chance_of_failure
 from autotelic_plugins.fields import between
 from autotelic_plugins.regression import slopes
 
@@ -45,6 +46,10 @@ class LocalRegression:
         centre, mean = inputs.mean(axis=1, keepdims=True), outputs.mean(axis=1, keepdims=True)
         fitted = slopes(inputs - centre, outputs - mean, self.ridge + 1e-9)
         return (anchor + mean + (points[:, None] - centre) @ fitted)[:, 0]
+
+    def forecast(self, actions: Floats, contexts: Floats, memory: Memory) -> Prediction:
+        failure = chance_of_failure(actions, contexts, memory)
+        return Prediction(self.predict(actions, contexts, memory), failure=failure)
 
     def _catch_up(self, memory: Memory) -> Floats:
         size = min(len(memory), self.capacity)

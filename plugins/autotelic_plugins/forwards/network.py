@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from autotelic import Floats, Memory
+from autotelic import Floats, Memory, Prediction
+from autotelic_plugins.failures import chance_of_failure
 from autotelic_plugins.fields import between, generator
 
 if TYPE_CHECKING:
@@ -21,9 +22,29 @@ _FEWEST = 16
 _INPUTS_PER_ROLLOUT = 8
 """Until there is a rollout for so many inputs, training would be slow and teach nothing."""
 _GROWTH = 1.25
+"""A young memory changes fast, so it is also learned whenever it has grown by this factor."""
 _MOST_STEPS = 10_000
+"""A long log that comes all at once is learned in a few seconds, and gains little from more."""
 _WARMING_STEPS = 20
+"""The rate rises over these steps, or the first of each training would undo the last one."""
+_LAST_RATE = 0.01
+"""The share of the rate that is left at the end of a training, so that the weights settle."""
+_RECENT_SHARE = 4
+"""Half of each minibatch comes from the latest quarter of the memory."""
 _SCALE_SAMPLE = 4096
+"""Outcomes that measure their centre and scale, so that this cost does not grow."""
+_RESCALING = 4.0
+"""It starts again if the outcomes' scale has changed by this factor, as its weights assume one."""
+_RESTART_ROUNDS = 4
+"""A new start gets up to this many trainings' steps, to catch up."""
+_BULK = 0.9
+"""The quantile that measures an outcome's scale. Glitches lie beyond it."""
+_FLATTEST = 1e-3
+"""No scale counts as under this share of the largest, or rounding errors would be learned."""
+_FAR = 10.0
+"""Inputs are clipped to this. Far outside the data, products of products would overflow."""
+_HELD_OUT = 256
+"""The new rollouts that measure its variance, before it trains on them."""
 
 
 @attrs.define(kw_only=True, eq=False)
@@ -31,7 +52,9 @@ class Network:
     """A small network that goes on training as rollouts arrive, at a fixed cost for each.
 
     Periodic dimensions enter and leave as cosine and sine. Half of each minibatch comes from the
-    latest quarter of the memory, which is where exploration now is.
+    latest quarter of the memory, which is where exploration now is. Its variance is its mean
+    squared error on the latest rollouts that it had not yet seen. The chance of failure is a vote
+    among the nearest actions that were tried.
     """
 
     width: int = between(64, 1, 4096)
@@ -63,13 +86,21 @@ class Network:
         ):
             return
         steps = self.steps * max(len(memory) - trained_on, self.every)
+        if trained_on:
+            new = slice(max(trained_on, len(memory) - _HELD_OUT), None)
+            predicted = self.predict(memory.actions[new], memory.contexts[new], memory)
+            errors = memory.goal_space.difference(memory.outcomes[new], predicted)
+            state["variance"] = (errors**2).mean(axis=0)
         sample = memory.outcomes[:: 1 + len(memory) // _SCALE_SAMPLE]
         centre, scale = _centre_and_scale(memory.goal_space.embed(sample))
         # Outcomes may spread far beyond the first ones, above all if those did nothing.
-        if "scale" not in state or (np.abs(np.log2(scale / state["scale"])) > 2).any():
+        if (
+            "scale" not in state
+            or (np.abs(np.log(scale / state["scale"])) > np.log(_RESCALING)).any()
+        ):
             state.update(centre=centre, scale=scale)
             state["weights"] = self._perceptron.initial(self.rng)
-            steps += self.steps * min(trained_on, 4 * self.every)
+            steps += self.steps * min(trained_on, _RESTART_ROUNDS * self.every)
         self._train(memory, -(-int(min(steps + 0.5, _MOST_STEPS)) // _STEPS) or 1)
         state["trained_on"] = len(memory)
 
@@ -80,6 +111,11 @@ class Network:
             lambda *given: [self._perceptron.predict(*given)], actions, contexts
         )
         return self._decode(outputs)[0]
+
+    def forecast(self, actions: Floats, contexts: Floats, memory: Memory) -> Prediction:
+        outcomes, variance = self.predict(actions, contexts, memory), self._state.get("variance")
+        variance = None if variance is None else np.broadcast_to(variance, outcomes.shape)
+        return Prediction(outcomes, variance, chance_of_failure(actions, contexts, memory))
 
     def linearise(self, actions: Floats, contexts: Floats) -> tuple[Floats, Floats]:
         if "weights" not in self._state:
@@ -105,11 +141,11 @@ class Network:
 
     def _train(self, memory: Memory, blocks: int) -> None:
         state, total = self._state, blocks * _STEPS
-        rates = np.linspace(1, 0.01, total) * np.minimum(
+        rates = np.linspace(1, _LAST_RATE, total) * np.minimum(
             np.arange(1, total + 1) / _WARMING_STEPS, 1
         )
         for block in self.rate * rates.reshape(blocks, _STEPS):
-            spans = np.resize([len(memory), len(memory) // 4], _MINIBATCH)
+            spans = np.resize([len(memory), len(memory) // _RECENT_SHARE], _MINIBATCH)
             rows = len(memory) - 1 - (self.rng.random((_STEPS, _MINIBATCH)) * spans).astype(int)
             inputs = np.concatenate([memory.actions[rows], memory.contexts[rows]], axis=2)
             targets = (memory.goal_space.embed(memory.outcomes[rows]) - state["centre"]) / state[
@@ -127,8 +163,7 @@ class Network:
         n, width = len(actions), actions.shape[1] + contexts.shape[1]
         size = _ROWS if n > _FEW_ROWS else _FEW_ROWS
         inputs = np.zeros((max(n + -n % size, size), width), np.float32)
-        # Far outside the data, products of products would overflow.
-        inputs[:n] = np.concatenate([actions, contexts], axis=1).clip(-10, 10)
+        inputs[:n] = np.concatenate([actions, contexts], axis=1).clip(-_FAR, _FAR)
         results = [
             function(self._state["weights"][0], block) for block in inputs.reshape(-1, size, width)
         ]
@@ -160,6 +195,6 @@ def _centre_and_scale(outcomes: Floats) -> tuple[Floats, Floats]:
     """Return the median, and a scale that ignores both outliers and rollouts that did nothing."""
     centre = np.median(outcomes, axis=0)
     offsets = np.abs(outcomes - centre).T
-    each = np.array([np.quantile(row[row > 0], 0.9) if row.any() else 0.0 for row in offsets])
+    each = np.array([np.quantile(row[row > 0], _BULK) if row.any() else 0.0 for row in offsets])
     # Halfway between one scale for all, as errors are measured, and a scale for each.
-    return centre, np.sqrt(np.maximum(each, 1e-3 * each.max()) * each.max()) + 1e-12
+    return centre, np.sqrt(np.maximum(each, _FLATTEST * each.max()) * each.max()) + 1e-12

@@ -12,7 +12,7 @@ import optax
 from jax import Array
 from jax.flatten_util import ravel_pytree
 
-from autotelic.compiling import compile_jax, jax_defaults
+from autotelic import compile_jax, jax_defaults
 
 _WEIGHT_DECAY = 0.05
 _SOFTENING = 0.1

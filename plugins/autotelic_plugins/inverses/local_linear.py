@@ -45,21 +45,21 @@ class LocalLinear:
         nearest = memory.outcomes[memory.nearest(goals, 1, contexts)[1][:, 0]]
         rows = memory.nearest(nearest, size, contexts)[1]
         if memory.context_space is None:
-            gaps = view.goal_space.distance(memory.outcomes[rows], goals[:, None])
+            gaps = view.goal_space.distance(memory.outcomes.take(rows, axis=0), goals[:, None])
             rows = rows[each[:, None], gaps.argsort(axis=1)]
-        actions = memory.actions[rows]
+        actions = memory.actions.take(rows, axis=0)
         # (n, l, pool, d): every action, as seen from each anchor.
         offsets = space.difference(actions[:, None], actions[:, : self.anchors, None])
         sets = np.vecdot(offsets, offsets).argsort(axis=2)[..., : self.neighbours]
         offsets = offsets[each[:, None, None], np.arange(sets.shape[1])[:, None], sets]
-        centres = offsets.mean(axis=2)
+        centres = np.add.reduce(offsets, axis=2) / sets.shape[2]
         offsets -= centres[:, :, None]
         spreads = np.einsum("nlmd,nlmd->nl", offsets, offsets)
         best = spreads.argmin(axis=1)
 
         members = rows[each[:, None], sets[each, best]]
         misses = view.goal_space.difference(memory.outcomes[members], goals[:, None])
-        miss = misses.mean(axis=1, keepdims=True)
+        miss = np.add.reduce(misses, axis=1, keepdims=True) / sets.shape[2]
         step = (-miss @ slopes(misses - miss, offsets[each, best]))[:, 0]
         room = self.extrapolation * np.sqrt(spreads[each, best] / sets.shape[2])
         step *= np.minimum(room / np.sqrt(np.vecdot(step, step) + 1e-300), 1)[:, None]

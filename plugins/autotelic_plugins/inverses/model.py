@@ -14,15 +14,22 @@ from autotelic_plugins.inverses.kriging import POWER, Kriging
 from autotelic_plugins.steering import newton_step, noise_in, residuals
 
 _GOALS_AT_ONCE = 256
-_FIRST_CAP = 0.03
-_CAP_GROWTH = 1.5
+_FIRST_CAP, _CAP_GROWTH, _GROWING_STEPS = 0.03, 1.5, 10
+"""Steps start short, where the correction holds best, and grow until one can cross the box."""
 _DAMPING = 4.0
+"""A step's damping, relative to the roughness, so that it is short where the model is poor."""
 _NOISY_SURPLUS = 6
-# Held-out rollouts are each paired with the nearest in action among the latest ones.
+"""With noise, this many times more rollouts are looked at, as the nearest may be near by luck."""
+_SMOOTH_SHARE = 0.25
+"""The quantile of nearby residuals that counts as usual. A cliff may spoil most of the rest."""
 _FEWEST_NEW, _MOST_NEW = 8, 256
+"""New rollouts that are held out at once: enough for a median, and few enough to be cheap."""
 _SEARCHED = 1024
+"""Each is paired with the nearest in action among this many of the latest."""
 _PAIRS = 1024
+"""The latest pairs that count, so that the estimate follows the model as it improves."""
 _CLOSEST_SHARE = 0.1
+"""The closest pairs measure the roughness, since the steps that `reach` takes are short too."""
 _MEAN_OVER_MEDIAN = 4.0
 """Squared changes have a long tail, so their median understates them about this much."""
 
@@ -37,7 +44,7 @@ class ModelInverse:
     had not yet seen, so where the model does not help, the nearest known action wins unchanged.
     """
 
-    needs: ClassVar = {"forward": "network"}
+    needs: ClassVar = {"forward": "network", "metric": "measured"}
 
     neighbours: int = between(24, 1, 1_000)
     """How many rollouts' residuals are interpolated."""
@@ -83,7 +90,7 @@ class ModelInverse:
         damping = _DAMPING * self.caution * correction.roughness[:, None]
         # A model smooths over a cliff, so an unusually large residual warns that one is near.
         squares = (np.vecdot(offsets, offsets) - noise).clip(0)
-        usual = np.quantile(squares, 0.25, axis=1, keepdims=True) + 1e-30
+        usual = np.quantile(squares, _SMOOTH_SHARE, axis=1, keepdims=True) + 1e-30
         doubts = self.caution * np.sqrt((1 + squares[:, : shape[1]] / usual) / 2)
 
         best, least = actions[:, 0].copy(), np.full(len(goals), np.inf)
@@ -100,7 +107,7 @@ class ModelInverse:
                 risks[each, winners][better],
             )
             if step < self.steps:
-                cap = _FIRST_CAP * _CAP_GROWTH ** min(step, 10)
+                cap = _FIRST_CAP * _CAP_GROWTH ** min(step, _GROWING_STEPS)
                 actions = newton_step(actions, jacobians, misses, damping, cap, space)
         return best
 

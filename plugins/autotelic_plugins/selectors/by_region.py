@@ -81,11 +81,11 @@ def _boxes(n: int, view: View, rng: np.random.Generator, weigh: Callable[[Floats
     regions = view.regions
     interest = regions.interest()
     if view.limits.radius == np.inf:
-        admitted, chosen = None, _lots(weigh(interest), n, rng)
+        admitted, chosen = None, weighted_choice(weigh(interest), n, rng)
     else:
         admitted = view.limits.admits(regions.low, regions.high)
         (open_regions,) = np.bincount(regions.owners[admitted]).nonzero()
-        chosen = open_regions[_lots(weigh(interest[open_regions]), n, rng)]
+        chosen = open_regions[weighted_choice(weigh(interest[open_regions]), n, rng)]
     picks = []
     for region in chosen.tolist():
         boxes = regions.boxes(region)
@@ -94,12 +94,12 @@ def _boxes(n: int, view: View, rng: np.random.Generator, weigh: Callable[[Floats
             volumes = (regions.high[boxes] - regions.low[boxes]).prod(
                 axis=1, where=view.space.width > 0
             )
-            boxes = [boxes[_lots(volumes, 1, rng)[0]]]
+            boxes = [boxes[weighted_choice(volumes, 1, rng)[0]]]
         picks += boxes
     return np.array(picks)
 
 
-def _lots(weights: Floats, n: int, rng: np.random.Generator) -> Ints:
+def weighted_choice(weights: Floats, n: int, rng: np.random.Generator) -> Ints:
     """Draw n indices in proportion to the weights, or uniformly if all are 0."""
     totals = weights.cumsum()
     if totals[-1] <= 0:

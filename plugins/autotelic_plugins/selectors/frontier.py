@@ -5,16 +5,24 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from autotelic import Goals, View
+from autotelic import Floats, Goals, View
 from autotelic_plugins.fields import between, generator
 from autotelic_plugins.steering import noise_in, residuals
 
 _RECENT = 500
+"""Half of the pool comes from this many of the latest rollouts, where the frontier now is."""
+_RECURRING = 4
+"""An outcome that has come up this many times is not novel, however far it is from the rest."""
+_QUIET_SHARE, _QUIET_MARGIN = 0.1, 2.0
+"""Noise is judged against twice that of the quietest tenth, so even noise discounts all alike."""
 
 
 @attrs.frozen(kw_only=True)
 class Frontier:
     """Goals just beyond the sparsest past outcomes, each with that rollout to start from.
+
+    With spacing s, offset m from the mean of its neighbours, and ε ~ N(0, I), an outcome y gives
+    the goal y + spread · (s·ε + outward · m).
 
     Sparse means a large mean distance to the nearest other outcomes, as in novelty search (Lehman
     & Stanley, 2011). Noise makes outcomes that look novel and teach nothing, so where rollouts do
@@ -22,7 +30,7 @@ class Frontier:
     """
 
     explores: ClassVar = "goals"
-    needs: ClassVar = {"forward": "network"}
+    needs: ClassVar = {"forward": "network", "metric": "measured"}
 
     pool: int = between(24, 1, 10_000)
     """Past outcomes that are drawn for each goal, half of them recent. The sparsest are kept."""
@@ -45,15 +53,24 @@ class Frontier:
             offsets = noise_in(residuals(rows, view), view)
             outcomes, noise = outcomes - offsets, np.linalg.norm(offsets, axis=1)
         distances, near = memory.nearest(outcomes, self.neighbours + 1)
-        spacing = distances.sum(axis=1) / max(distances.shape[1] - 1, 1)
-        spacing *= distances[:, :4].any(axis=1)  # An outcome that keeps coming up is not novel.
-        quiet = 2 * np.quantile(noise, 0.1) + 1e-30 if noise.any() else 1.0
+        spacing = spacing_of(distances)
         # Outcomes that no goal can ask for are not worth following.
         excess = space.distance(outcomes, view.limits.confine(outcomes))
-        scores = (spacing - excess) / (1 + (noise / quiet) ** 2)
+        best = ((spacing - excess) * quietness(noise)).argsort(kind="stable")[-n:]
 
-        best = scores.argsort(kind="stable")[-n:]
-        starts = outcomes[best]
-        away = space.difference(starts[:, None], memory.outcomes[near[best]]).mean(axis=1)
-        scatter = spacing[best, None] * self.rng.standard_normal(starts.shape)
-        return Goals(starts + self.spread * (scatter + self.outward * away), rows[best])
+        edge = outcomes[best]
+        away = space.difference(edge[:, None], memory.outcomes[near[best]]).mean(axis=1)
+        scatter = spacing[best, None] * self.rng.standard_normal(edge.shape)
+        return Goals(edge + self.spread * (scatter + self.outward * away), rows[best])
+
+
+def spacing_of(distances: Floats) -> Floats:
+    """Return each outcome's mean distance to the others, given those to itself and to them."""
+    spacing = distances.sum(axis=1) / max(distances.shape[1] - 1, 1)
+    return spacing * distances[:, :_RECURRING].any(axis=1)
+
+
+def quietness(noise: Floats) -> Floats:
+    """Return 1 / (1 + (noise / usual)²): near 1 for a clean outcome, and near 0 for a noisy one."""
+    usual = _QUIET_MARGIN * np.quantile(noise, _QUIET_SHARE) + 1e-30 if noise.any() else 1.0
+    return 1 / (1 + (noise / usual) ** 2)

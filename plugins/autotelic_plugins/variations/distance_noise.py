@@ -7,12 +7,17 @@ import attrs
 import numpy as np
 
 from autotelic import Attempts, Floats, Memory, View
+from autotelic_plugins.failures import has_failed
 from autotelic_plugins.fields import between, generator
 
 _OVERSHOOT = 2.0
+"""Noise can move an outcome twice as far as the goal is, so that a typical draw gets there."""
 _SPAN = 50.0
+"""The cap on noise is drawn from 1/50 of each action's range to all of it."""
 _SAMPLE = 256
+"""The latest rollouts that measure λ."""
 _REESTIMATE = 1.5
+"""λ is measured again when the memory has grown by this factor, so the cost stays small."""
 
 
 @attrs.define(kw_only=True)
@@ -20,7 +25,8 @@ class DistanceNoise:
     """Reaches with the inverse model while that comes nearer; otherwise tries noisy actions.
 
     The noisy action is that of the outcome nearest to the goal, plus λ·U(−1, 1)·distance. It is
-    also used where the inverse model would only repeat that action. Baranes & Oudeyer, IV-C-2.
+    also used where the inverse model would only repeat that action, or one that failed.
+    Baranes & Oudeyer, IV-C-2.
     """
 
     rollouts: int = between(4, 1, 10_000)
@@ -35,20 +41,25 @@ class DistanceNoise:
 
     def vary(self, attempts: Attempts, view: View) -> Floats:
         goals, contexts, starts, latest = attempts
-        known = view.memory.actions[starts]
-        distances = view.goal_space.distance(goals, view.memory.outcomes[starts])[:, None]
+        known = view.memory.actions.take(starts, axis=0)
+        reached = view.memory.outcomes.take(starts, axis=0)
+        distances = view.goal_space.distance(goals, reached)[:, None]
         if self.scale is None:
             caps = _SPAN ** -self.rng.random(distances.shape)
             amplitudes = np.minimum(_OVERSHOOT * self._scale(view.memory) * distances, caps)
         else:
             amplitudes = self.scale * distances
-        actions = known + amplitudes * self.rng.uniform(-1, 1, known.shape)
+        actions = known + amplitudes * (2 * self.rng.random(known.shape) - 1)
 
         # The start is the attempt's latest exactly when that came nearer.
-        (reaching,) = ((latest < 0) | (latest == starts)).nonzero()
+        (reaching,) = ((latest == -1) | (latest == starts)).nonzero()
         if len(reaching):
             proposed = view.reach(goals[reaching], contexts[reaching])
             new = np.abs(proposed - known[reaching]).max(axis=1) > 1e-12
+            if view.memory.failures:
+                new &= ~has_failed(
+                    view.limits.actions.clip(proposed), contexts[reaching], view.memory
+                )
             actions[reaching[new]] = proposed[new]
         return actions
 

@@ -6,7 +6,7 @@ Every later release must open and resume them, so once a format is released they
 from pathlib import Path
 
 import autotelic
-from autotelic.storage.folder import FORMAT
+from autotelic.storage.migrations import FORMAT
 
 METHODS = {"sagg-riac": {}, "hervouet": {}, "frontier": {"forward": {"width": 16}}}
 HERE = Path(__file__).with_name(f"format-{FORMAT}")

@@ -13,8 +13,7 @@ import platformdirs
 from jax.experimental.compilation_cache.compilation_cache import reset_cache
 from jax.experimental.xla_metadata import set_xla_metadata
 
-from autotelic import Floats
-from autotelic.compiling import compile_jax, jax_defaults
+from autotelic import Floats, compile_jax, jax_defaults
 from autotelic_envs.quadruped.robot import Robot
 
 Simulate = Callable[[jax.Array], jax.Array]

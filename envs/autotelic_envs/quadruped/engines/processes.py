@@ -2,19 +2,15 @@
 
 import contextlib
 import multiprocessing
-import os
 import pickle
-import signal
-import threading
 import weakref
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from functools import cache
-from multiprocessing.connection import Connection
 
 import numpy as np
 
-from autotelic import Floats
+from autotelic import Floats, follow_parent
 from autotelic_envs.quadruped.engines import Engine
 
 
@@ -67,25 +63,12 @@ class _Worker:
         import loky  # Only a batch on several cores needs it.
 
         theirs, self._lifeline = multiprocessing.Pipe(duplex=False)
-        self.executor = loky.ProcessPoolExecutor(1, initializer=_follow_parent, initargs=(theirs,))
+        self.executor = loky.ProcessPoolExecutor(1, initializer=follow_parent, initargs=(theirs,))
         weakref.finalize(self, self.executor.shutdown, kill_workers=True)
 
 
 # A run's two environments, for learning and for testing, share their workers.
 _WORKERS: weakref.WeakValueDictionary[int, _Worker] = weakref.WeakValueDictionary()
-
-
-def _follow_parent(lifeline: Connection) -> None:
-    """Leave Ctrl-C to the parent, and exit when its end of the pipe closes, however it died."""
-
-    def wait() -> None:
-        try:
-            lifeline.recv()
-        finally:
-            os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
 
 
 def _walk(build: bytes, actions: Floats) -> Floats:

@@ -50,6 +50,8 @@ CHECKS: dict[str, tuple[Check, ...]] = {
     "partitioner": _for_part(laws.check_regions_tile, laws.check_identical_goals),
     "interest": _for_part(laws.check_any_history, laws.check_order_of_regions),
     "maturation": _for_part(laws.check_clock),
+    "limits": _for_part(laws.check_limits_agree),
+    "metric": _for_part(laws.check_sizes),
     "inverse": _for_part(
         laws.check_unit_box,
         parts.check_queries_change_nothing,
@@ -61,6 +63,7 @@ CHECKS: dict[str, tuple[Check, ...]] = {
         laws.check_rows_independent,
         laws.check_learns,
         laws.check_jacobians,
+        laws.check_forecast,
     ),
     "selector": _for_part(laws.check_unit_box),
     "variation": _for_part(laws.check_unit_box, laws.check_rollouts_per_goal),

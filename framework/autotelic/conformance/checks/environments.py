@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from autotelic.arrays import Floats, as_rows
+from autotelic.arrays import Floats
 from autotelic.conformance.subjects import Subject
 from autotelic.conformance.violations import during, require
 from autotelic.errors import ComponentError
-from autotelic.explorer.saving import state_of
+from autotelic.rows import as_rows
 from autotelic.runs.robot import Robot
 from autotelic.spaces import Box
 from autotelic.storage.files import pack, unpack
+from autotelic.storage.saving import state_of
 
 _ROWS = 3
 _REPEATS = 8

@@ -10,9 +10,10 @@ from autotelic.arrays import Floats
 from autotelic.conformance.rig import Rig, worlds_for
 from autotelic.conformance.subjects import Subject
 from autotelic.conformance.violations import during, require
-from autotelic.conformance.worlds import AWKWARD, LONG, ORDINARY, PLAIN
-from autotelic.explorer.view import View
-from autotelic.interfaces import Goals
+from autotelic.conformance.worlds import AWKWARD, FAILING, LONG, ORDINARY, PLAIN
+from autotelic.explorer.view import Window
+from autotelic.interfaces.kinds import Goals
+from autotelic.interfaces.views import View
 
 _MARGIN = 0.1
 _LESSONS = 600
@@ -115,12 +116,54 @@ def check_clock(subject: Subject) -> None:
     rng = np.random.default_rng(0)
     for world in (LONG, attrs.evolve(LONG, distort=lambda y: rng.random(y.shape))):
         rig = Rig(subject.part, world)
-        if getattr(subject.part.target, "instant", False):
+        if subject.part.declared("instant"):
             clock = rig.hosted.array("advance", (), np.empty(0), rig.explorer.view)
             require(clock == 1, f"It says that it is instant, but it starts at {clock}.")
             return
         with during("a run three times as long as its horizon"):
             rig.play(3)
+
+
+def check_limits_agree(subject: Subject) -> None:
+    """What draw() gives is admitted, and confine() leaves it where it is, at any time.
+
+    Make the three methods of its `Limits` describe one shape, inside the unit box.
+    """
+    for world in worlds_for(subject.part, [PLAIN, AWKWARD]):
+        group, rng = Rig(subject.part, world).explorer.learner.whole, np.random.default_rng(0)
+        for clock in (0.0, 0.3, 0.9):
+            with during(f"{world.name}, and the clock at {clock}"):
+                group.set_clock(clock)
+                limits, space = group.view.limits, group.view.space
+                points = limits.draw(rng, 200)
+                moved = space.distance(space.clip(limits.confine(points)), points).max()
+                require(moved < 1e-9, f"confine() moved a point from draw() by {moved:.2g}.")
+                admitted = limits.admits(points - 1e-6, points + 1e-6).all()
+                require(admitted, "admits() refused a box round a point from draw().")
+
+
+def check_sizes(subject: Subject) -> None:
+    """The noise is at least 0, and the scale of contexts above 0.
+
+    Return 0 for the noise and 1 for the scale where the memory says too little.
+    """
+    memory = (rig := Rig(subject.part, AWKWARD).play()).explorer.view.memory
+    noise, scale = (rig.hosted.number(name, memory) for name in ("noise", "context_scale"))
+    require(noise >= 0 and scale > 0, f"The noise was {noise:.2g}, and the scale {scale:.2g}.")
+
+
+def check_forecast(subject: Subject) -> None:
+    """forecast(), if it has one, agrees with predict(), and its variance and chances are possible.
+
+    Return the same outcomes, a variance of at least 0, and a chance of failure from 0 to 1.
+    """
+    view = Rig(subject.part, *worlds_for(subject.part, [FAILING])).play().explorer.view
+    actions, contexts = view.action_space.sample(np.random.default_rng(1), 16), np.empty((16, 0))
+    outcomes, variance, failure = view.forecast(actions, contexts)
+    gap = np.abs(outcomes - view.predict(actions, contexts)).max()
+    require(gap < 1e-3, f"Their outcomes differ by {gap:.2g}.")
+    require(variance is None or (variance >= 0).all(), "A variance was below 0.")
+    require(failure is None or (np.abs(failure - 0.5) < 0.5 + 1e-9).all(), "A chance lay outside.")
 
 
 def check_unit_box(subject: Subject) -> None:
@@ -140,7 +183,7 @@ def check_rollouts_per_goal(subject: Subject) -> None:
 
     Set it to the most rollouts that one goal may get, or rename the attribute.
     """
-    rollouts = getattr(Rig(subject.part, PLAIN).hosted.component, "rollouts", 1)
+    rollouts = Rig(subject.part, PLAIN).hosted.declared("rollouts")
     require(isinstance(rollouts, int | np.integer) and rollouts >= 1, f"It is {rollouts!r}.")
 
 
@@ -231,7 +274,7 @@ def _taught(subject: Subject) -> Rig:
     return rig
 
 
-def _judge(subject: Subject) -> tuple[Callable[[Floats, Floats], Floats], View]:
+def _judge(subject: Subject) -> tuple[Callable[[Floats, Floats], Floats], Window]:
     rig = Rig(subject.part, AWKWARD).play()
 
     def judge(goals: Floats, outcomes: Floats) -> Floats:

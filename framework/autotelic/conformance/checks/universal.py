@@ -19,6 +19,9 @@ from autotelic.host.building import Hosted
 from autotelic.host.hooks import known_kind
 from autotelic.host.parts import find_part
 
+_METHODS = {"forward": "actuator-riac", "limits": "mcsagg-out", "metric": "frontier"}
+"""For each kind that SAGG-RIAC lacks, a method that uses it."""
+
 
 def check_plugin(subject: Subject) -> None:
     """A plugin loads, and has something to check. Finding nothing is not a pass.
@@ -69,7 +72,7 @@ def check_short_run(subject: Subject) -> None:
     """
     config: dict[str, Any] = {
         "environment": {"use": "autotelic:arm", "joints": 3},
-        "method": f"autotelic:{'actuator' if subject.kind == 'forward' else 'sagg'}-riac",
+        "method": f"autotelic:{_METHODS.get(subject.kind, 'sagg-riac')}",
         "batch": 8,
         "evaluation": {"count": 8, "every": 1_000},
         subject.kind: subject.spec,

@@ -1,31 +1,14 @@
-"""The contract of each kind of component. A component matches one; it inherits from nothing.
-
-Environments work in their own units. Every other component sees actions, outcomes and contexts
-rescaled to the unit box. Arrays are float64 and batch first, with d dimensions of action, k of
-outcome and c of context (0 without one). A component leaves its inputs unchanged.
-
-Any component may also have:
-
-- `rng`, a constructor keyword: its own `numpy.random.Generator`, which the host seeds and saves.
-- `get_state()` and `set_state(state)`: whatever else it remembers, as JSON values and arrays.
-- `update(view)`, unless it is an environment: called after each batch joins the memory, before
-  the forward model has learned from it.
-- `needs`, a class attribute: the other kinds that it relies on, each with the name to use when the
-  method has none, such as `{"forward": "network"}`.
-"""
+"""What each kind of component must define."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import attrs
 
 from autotelic.arrays import Floats, Ints
+from autotelic.interfaces.views import Limits, Regions, View
 from autotelic.spaces import Box
-
-if TYPE_CHECKING:
-    from autotelic.explorer.memory import Memory
-    from autotelic.explorer.regions import Regions
-    from autotelic.explorer.view import View
+from autotelic.trials.memory import Memory
 
 
 class Environment(Protocol):
@@ -34,11 +17,11 @@ class Environment(Protocol):
     All else is optional:
 
     - `simulated = True`: moving it costs nothing but time. Any other robot counts as real, and a
-      run moves it only as often as its budget says.
+      run moves it only as often as its budget says: one action at a time, with `contexts(1)`.
     - `origin` (k,): the outcome of doing nothing. The default is the middle of the goal space.
-    - `test_goals` (n, k): reachable goals, in an order such that the first few are a fair sample.
+    - `test_goals` (n, k): reachable goals.
     - `units`: a text for each dimension of outcome, for the axes of figures.
-    - `tolerance`: how far, in its units, an outcome may vary with the batch that it is in.
+    - `tolerance`: how far, in its units, a simulator's outcome may vary with its batch.
     - `context_space` and `contexts(n)`: where n independent copies of the robot now are. Row i of
       a batch moves copy i. `set_contexts(contexts)` puts the copies somewhere, and
       `test_contexts` (n, c) says where each test goal starts.
@@ -77,7 +60,7 @@ class InterestMeasure(Protocol):
 class Partitioner(Protocol):
     """Decides where to split and merge regions. The host keeps them and their histories."""
 
-    def revise(self, region: int, regions: "Regions") -> None:
+    def revise(self, region: int, regions: Regions) -> None:
         """Call `regions.split` or `regions.merge`, or neither, now that `region` has new goals.
 
         Also called once on the whole, empty space.
@@ -85,12 +68,9 @@ class Partitioner(Protocol):
 
 
 class Schedule(Protocol):
-    """Advances the maturational clock, from 0 (tightest limits) to 1 (none).
+    """Advances the maturational clock, from 0 (tightest limits) to 1 (none)."""
 
-    A schedule that is at 1 from the start says so with the class attribute `instant = True`.
-    """
-
-    def advance(self, competences: Floats, view: "View") -> float:
+    def advance(self, competences: Floats, view: View) -> float:
         """Return the clock, between `view.clock` and 1.
 
         Called at the start and after each batch, with the competences of the goals that it
@@ -98,10 +78,31 @@ class Schedule(Protocol):
         """
 
 
+class LimitShape(Protocol):
+    """Says what the maturational clock holds back."""
+
+    def allow(self, clock: float, origin: Floats, space: Box, action_space: Box) -> Limits:
+        """Return the limits at a time before 1.
+
+        `space` is the unit box of goals, and `origin` a point in it. `action_space` is in the
+        user's units, as the component's options may be, but the limits are in the unit box.
+        """
+
+
+class Metric(Protocol):
+    """Says how much a difference between rollouts counts. Its methods change no state."""
+
+    def noise(self, memory: Memory) -> float:
+        """Return the mean squared noise in an outcome, for `memory.noise`."""
+
+    def context_scale(self, memory: Memory) -> float:
+        """Return what `memory.nearest` multiplies contexts by. Each change rebuilds an index."""
+
+
 class InverseModel(Protocol):
     """Turns goals into actions."""
 
-    def reach(self, goals: Floats, contexts: Floats, view: "View") -> Floats:
+    def reach(self, goals: Floats, contexts: Floats, view: View) -> Floats:
         """Return the best action for each goal: (n, k), (n, c) → (n, d).
 
         It changes no state and draws no random numbers. The memory holds at least one rollout.
@@ -110,16 +111,12 @@ class InverseModel(Protocol):
 
 
 class ForwardModel(Protocol):
-    """Predicts outcomes.
+    """Predicts outcomes."""
 
-    It may add `linearise(actions, contexts)`, which returns the outcomes (n, k) and their
-    Jacobians (n, k, d), and is then used in place of finite differences.
-    """
-
-    def fit(self, memory: "Memory") -> None:
+    def fit(self, memory: Memory) -> None:
         """Learn from the memory. Called whenever it grows, and first with at least one rollout."""
 
-    def predict(self, actions: Floats, contexts: Floats, memory: "Memory") -> Floats:
+    def predict(self, actions: Floats, contexts: Floats, memory: Memory) -> Floats:
         """Return the expected outcomes: (n, d), (n, c) → (n, k). It changes no state."""
 
 
@@ -132,13 +129,9 @@ class Goals(NamedTuple):
 
 
 class Selector(Protocol):
-    """Chooses goals or, under a method that explores actions, actions.
+    """Chooses goals or, under a method that explores actions, actions."""
 
-    It may add `learn(points, competences)`, which is told how its choices turned out, and
-    `explores = "goals"` if it cannot choose actions.
-    """
-
-    def select(self, n: int, view: "View") -> Floats | Goals:
+    def select(self, n: int, view: View) -> Floats | Goals:
         """Return n points of `view.space`. The host brings them within the current limits."""
 
 
@@ -151,26 +144,21 @@ class Attempts(NamedTuple):
     """Rows of the memory to start from: the selector's choice, or else the nearest to the goal
     when it was chosen. A rollout for the goal that comes nearer takes its place."""
     latest: Ints
-    """The row of the memory that holds the latest rollout for this goal, or −1."""
+    """The row of the memory that holds the latest rollout for this goal. It is −1 before the
+    first, and −2 if the latest failed."""
 
 
 class Variation(Protocol):
-    """Chooses what to try for a goal: the inverse model's action (`view.reach`), or another.
+    """Chooses what to try for a goal: the inverse model's action (`view.reach`), or another."""
 
-    It may add `rollouts`: the most that one goal gets. The default is 1.
-    """
-
-    def vary(self, attempts: Attempts, view: "View") -> Floats:
+    def vary(self, attempts: Attempts, view: View) -> Floats:
         """Return an action for each attempt: (n, d). The host clips them to the current limits."""
 
 
 class Competence(Protocol):
-    """Says how well a goal was reached.
+    """Says how well a goal was reached."""
 
-    With `hindsight = True`, each outcome also counts in its region as a goal that was reached.
-    """
-
-    def competence(self, goals: Floats, outcomes: Floats, view: "View") -> Floats:
+    def competence(self, goals: Floats, outcomes: Floats, view: View) -> Floats:
         """Return (n,) values of at most 0. At 0 the goal is reached, and gets no more rollouts."""
 
 
@@ -190,3 +178,5 @@ class Method:
     """Random actions to start with. At most a tenth of the horizon is spent so."""
     batch: int = 32
     """The batch of a run whose config gives none."""
+    any_group: float = 0.2
+    """With groups, the share of goals whose group is drawn by lot, and not by its interest."""

@@ -14,7 +14,7 @@ _PAIRS = 8192
 """Scanning this many pairs of points costs about as much as calling on a tree."""
 _MANY, _SLACK = 16_384, 0.5
 """Proving a point nearest to a distant target takes ever longer as points gather, and finding it
-does not. A hurried search of more than so many stops when nothing can be this much nearer."""
+does not. An approximate search of more than so many stops when nothing can be this much nearer."""
 _MOST_COPIES = 8
 
 
@@ -29,18 +29,30 @@ class Neighbours:
         self._space = space
         self._periodic = any(space.period)
         self._trees: dict[int, tuple[tuple[int, int], Any, Ints]] = {}
+        self._latest: tuple[Any, Any] = None, None
 
     def query(
-        self, points: Floats, targets: Floats, count: int, hurried: bool = False
+        self, points: Floats, targets: Floats, count: int, approximate: bool = False
     ) -> tuple[Floats, Ints]:
         """Return distances and rows of each target's nearest points: (n, ≤ count), nearest first.
 
-        `points` must be those of the last call, with any new ones after them. A hurried search
+        `points` must be those of the last call, with any new ones after them. An approximate search
         may miss an old point that is a little nearer, once there are many.
         """
         total, n = len(points), len(targets)
         if not n:
             return np.empty((0, count)), np.empty((0, count), dtype=np.int64)
+        # A new goal's nearest outcome is wanted by the loop, and again by the inverse model.
+        question = total, count, approximate, targets.tobytes()
+        if question != self._latest[0]:
+            self._latest = question, self._search(points, targets, count, approximate)
+        distances, rows = self._latest[1]
+        return distances.copy(), rows.copy()
+
+    def _search(
+        self, points: Floats, targets: Floats, count: int, approximate: bool
+    ) -> tuple[Floats, Ints]:
+        total, n = len(points), len(targets)
         pairs = _PAIRS // (4 if count > 1 else 1) // (4 if self._periodic else 1)
         edges = [0]
         for step in (1 << max(total.bit_length() - 2, 11), 8 * _TAIL, _TAIL):
@@ -55,7 +67,7 @@ class Neighbours:
                 if self._trees.get(level, (None,))[0] != span:
                     self._trees[level] = span, *self._build(points, *span)
                 _, tree, members = self._trees[level]
-                slack = _SLACK if hurried and total > _MANY and tree.n > 8 * _TAIL else 0.0
+                slack = _SLACK if approximate and total > _MANY and tree.n > 8 * _TAIL else 0.0
                 found, where = tree.query(wrapped, min(count, tree.n), slack)
                 distances.append(found.reshape(n, -1))
                 rows.append(members[where].reshape(n, -1))

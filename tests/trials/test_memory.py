@@ -60,3 +60,28 @@ def test_a_copied_explorer_goes_on_as_the_original_does(method, clone):
     actions_after(original, 8)
     twin = clone(original)
     assert (actions_after(twin, 4) == actions_after(original, 4)).all()
+
+
+def test_the_search_is_exact_for_reach_and_nearly_so_while_exploring():
+    class Spy:
+        def select(self, n, view):
+            found.append(view.memory.nearest(goals)[0][:, 0])
+            return goals[:n]
+
+    rng, found, cube = np.random.default_rng(0), [], Box([0] * 3, [1] * 3)
+    explorer = autotelic.Explorer(Box([0], [1]), cube, method="sagg-random", selector=Spy)
+    outcomes, goals = rng.normal(0.5, 0.1, (20_480, 3)), rng.random((300, 3))
+    explorer.observe(rng.random(len(outcomes)), outcomes)
+    explorer.ask(1)
+    truth = np.array([np.linalg.norm(outcomes - goal, axis=1).min() for goal in goals])
+    assert explorer.support(goals).gaps == pytest.approx(truth)
+    assert 1.001 < (found[0] / truth).max() <= 1.5
+
+
+def test_contexts_count_as_much_as_outcomes_once_both_vary_alike():
+    line = Box([0], [1])
+    explorer = autotelic.Explorer(line, line, context_space=line, method="actuator-random")
+    explorer.observe([0, 0], [0.5, 0.6], contexts=[0, 1])  # Contexts vary ten times as much.
+    goals, contexts = np.array([[0.53]]), np.array([[0.4]])
+    assert explorer.view.memory.nearest(goals, 1, contexts)[0] == pytest.approx(0.05)
+    assert explorer.view.memory.nearest(goals, 1, contexts, 0)[0] == pytest.approx(0.03)

@@ -1,0 +1,123 @@
+"""One goal space of an Explorer, with its own parts, index, regions and noise."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from autotelic.arrays import Floats, Growing, Ints, as_index, read_only
+from autotelic.explorer.loops import ActionLoop, GoalLoop
+from autotelic.explorer.regions import Tiling
+from autotelic.explorer.view import Knowledge, Window
+from autotelic.host.building import Hosted
+from autotelic.interfaces.views import Limits
+from autotelic.trials.memory import Memory
+from autotelic.trials.table import Table
+
+
+class Group:
+    """Some dimensions of the outcome, and all that is known of them.
+
+    Attributes:
+        space: Its box, in the user's units.
+        view: What its components see, except while they choose.
+        exploring: What they see then.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        dimensions: Sequence[int],
+        table: Table,
+        parts: Mapping[str, Hosted],
+        *,
+        explores: str,
+        origin: Floats,
+        horizon: int,
+    ) -> None:
+        self.name, self.dimensions, self.parts = name, list(dimensions), parts
+        self.columns = as_index(dimensions)
+        self.space, self._table = table.goal_space.select(dimensions), table
+        memory = Memory(table, dimensions, parts["metric"].number)
+        chosen = memory.goal_space if explores == "goals" else memory.action_space
+        regions = None
+        if "partitioner" in parts:
+            regions = Tiling(chosen, parts["partitioner"], parts["interest"])
+        self._unlimited = Limits(chosen, memory.action_space)
+        self.knowledge = Knowledge(
+            parts=parts, clock=1.0, limits=self._unlimited, regions=regions, finished=Growing(2)
+        )
+        self.view = Window(
+            knowledge=self.knowledge,
+            memory=memory,
+            action_space=memory.action_space,
+            goal_space=memory.goal_space,
+            space=chosen,
+            origin=read_only(self.space.to_unit(origin[self.dimensions])),
+            horizon=horizon,
+            exploring=False,
+        )
+        self.exploring = attrs.evolve(self.view, memory=memory.approximate(), exploring=True)
+        self.loop = (
+            GoalLoop(self.knowledge, self.view)
+            if "variation" in parts
+            else ActionLoop(self.knowledge, self.view, table)
+        )
+        self._listeners = [part for part in parts.values() if part.has("update")]
+        self.set_clock(0.0)
+
+    def learn(self) -> None:
+        """Show its parts the rollouts that have joined the memory."""
+        for part in self._listeners:
+            part.call("update", self.view)
+        if "forward" in self.parts:
+            self.parts["forward"].call("fit", self.view.memory)
+
+    def set_clock(self, clock: float) -> None:
+        """Lift the limits, if there are any, to this time."""
+        if "limits" in self.parts and clock != self.knowledge.clock:
+            limits, shape, space = self._unlimited, self.parts["limits"], self.view.space
+            if clock < 1:
+                origin = space.clip(self.view.origin)
+                limits = shape.call("allow", clock, origin, space, self._table.action_space)
+            if not isinstance(limits, Limits):
+                raise shape.fault("must return an autotelic.Limits from allow()")
+            self.knowledge.clock, self.knowledge.limits = clock, limits
+
+    def forget(self, times: Ints) -> None:
+        """Drop the goals that ended at these times, and show the selector the rest again."""
+        finished, table = self.knowledge.finished, self._table
+        kept = finished.rows[~np.isin(finished.rows[:, 1], times)]
+        finished.truncate(0)
+        finished.extend(kept)
+        self.loop.start_over()
+        if self.knowledge.regions is not None:
+            self.knowledge.regions.forget(times)
+        if "selector" in self.parts and len(dated := kept[kept[:, 1] > 0]):
+            order = table["time"].argsort()
+            rows = order[table["time"][order].searchsorted(dated[:, 1])]
+            goals = self.space.to_unit(table["goal"][rows][:, self.dimensions])
+            points = goals if isinstance(self.loop, GoalLoop) else table["unit_action"][rows]
+            self.parts["selector"].call("learn", points, dated[:, 0])
+
+    def get_state(self) -> dict[str, Any]:
+        """Return all that it knows, but for the table."""
+        regions = self.knowledge.regions
+        return {
+            "clock": self.knowledge.clock,
+            "finished": self.knowledge.finished.rows,
+            "attempts": self.loop.get_state(),
+            "regions": None if regions is None else regions.get_state(),
+            "parts": {kind: part.get_state() for kind, part in self.parts.items()},
+        }
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        """Bring a new group to what `get_state` returned. A part that was not there stays new."""
+        self.set_clock(state["clock"])
+        self.knowledge.finished.extend(state["finished"])
+        self.loop.set_state(state["attempts"])
+        if self.knowledge.regions is not None and state["regions"]:
+            self.knowledge.regions.set_state(state["regions"])
+        for kind in self.parts.keys() & state["parts"].keys():
+            self.parts[kind].set_state(state["parts"][kind])

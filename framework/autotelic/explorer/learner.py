@@ -1,0 +1,239 @@
+"""What happens between a result and the next proposal, in the unit box and with checked input."""
+
+import copy
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from autotelic.arrays import Floats, Ints
+from autotelic.explorer.choosing import draw_groups, interest_of_groups
+from autotelic.explorer.groups import Group
+from autotelic.explorer.loops import Results
+from autotelic.explorer.recipe import Recipe
+from autotelic.host.building import Hosted, stream
+from autotelic.trials.table import SUCCEEDED, Table, Told
+
+_SHARED = ("interest", "maturation", "limits", "metric")
+"""With groups, the parts that stand above them."""
+_IMPROVISED = "\n"
+"""The name of a group that is made for an occasion."""
+
+
+@attrs.frozen(kw_only=True)
+class Setup:
+    """All that a learner is built from, beside its table."""
+
+    recipe: Recipe
+    seed: np.random.SeedSequence
+    origin: Floats
+    horizon: int
+    _unlearned: dict[str, Any] = attrs.field(init=False, factory=dict)
+    """The state in which each part that was passed as an object arrived."""
+
+    def group(
+        self, name: str, dimensions: Sequence[int], table: Table, kinds: Collection[str]
+    ) -> Group:
+        """Build a group whose parts have learned nothing. The one with no name is the whole."""
+        # The seed is not saved, and what is made for an occasion must be the same after loading.
+        parts, seed = {}, np.random.SeedSequence(0) if name == _IMPROVISED else self.seed
+        for kind in kinds:
+            part = self.recipe.parts[kind]
+            if part.is_object and name:
+                part = attrs.evolve(part, target=copy.deepcopy(part.target))
+            parts[kind] = Hosted(part, stream(seed, f"{kind} {name}".strip()))
+            if part.is_object and kind in self._unlearned:
+                own = copy.deepcopy(self._unlearned[kind])
+                parts[kind].set_state({"rng": None, "own": own})
+            elif part.is_object:
+                self._unlearned[kind] = parts[kind].copy_state()["own"]
+        explores = self.recipe.method.explores
+        shared: Any = {"explores": explores, "origin": self.origin, "horizon": self.horizon}
+        return Group(name, dimensions, table, parts, **shared)
+
+
+class Learner:
+    """A table, and the groups that learn from it.
+
+    Attributes:
+        whole: All dimensions of the outcome. It keeps the clock.
+        groups: Those that goals are chosen in: the goal space's, or else just the whole.
+    """
+
+    def __init__(self, setup: Setup, table: Table) -> None:
+        self.setup, self.table = setup, table
+        self.rng = stream(setup.seed, "warmup")
+        kinds, space = setup.recipe.parts, table.goal_space
+        named = space.groups if setup.recipe.method.explores == "goals" else {}
+        self._own_kinds = [kind for kind in kinds if kind != "maturation"]
+        above = [kind for kind in kinds if kind in _SHARED or not named]
+        self.whole = setup.group("", range(space.dim), table, above)
+        self.groups = [setup.group(name, named[name], table, self._own_kinds) for name in named]
+        self._all = [self.whole, *self.groups]
+        self.groups = self.groups or [self.whole]
+        self._improvised: tuple[Group, int] | None = None
+
+    def propose(self, n: int, contexts: Floats) -> slice:
+        """Add n pending trials to the table, and return their rows."""
+        table, knowledge = self.table, self.whole.knowledge
+        ids, starts = range(table.asked, table.asked + n), table.encode_contexts(contexts)
+        spent = table.successes + table.failures + len(table.pending)
+        random = min(max(self.setup.recipe.warmup - spent, 0), n) if table.successes else n
+        allowed, actions = knowledge.limits.actions, np.empty((n, table.action_space.dim))
+        if random:
+            actions[:random] = allowed.sample(self.rng, random)
+        chosen = table.blank(n, ("group", "goal"))
+        for number, share, own in self._share_out(ids, random):
+            group, chosen["group"][share] = self.groups[number], number
+            proposed, goals = group.loop.propose(own, starts[share], group.exploring)
+            actions[share] = allowed.clip(proposed)
+            if goals is not None:
+                chosen["goal"][_cells(share, group)] = group.space.from_unit(goals)
+        actions = table.action_space.from_unit(actions)
+        return table.add(
+            ids, {**table.tried(actions, contexts), **chosen, "clock": knowledge.clock}
+        )
+
+    def learn(self, told: Told) -> None:
+        """Score the results of pending trials, record them, and let every part learn from them."""
+        if not told.ids:
+            return
+        table, time, known = self.table, self.table.time, self.table.successes
+        shares = self._by_chooser(told)
+        competences = told.results["competence"] = table["competence"][told.rows].copy()
+        try:
+            for group, places, own in shares:
+                competences[places] = group.loop.score(own)
+        finally:  # Whatever a component does, the robot's work is kept.
+            rows = table.record(told)
+        times = np.arange(time + 1.0, table.time + 1)
+        ended = [
+            group.loop.conclude(own, competences[places], rows[places], times[places])
+            for group, places, own in shares
+        ]
+        finished = ended[0] if len(ended) == 1 else np.concatenate([np.empty((0, 2)), *ended])
+        if self.whole is not self.groups[0]:
+            self.whole.knowledge.finished.extend(finished := finished[finished[:, 1].argsort()])
+        if table.successes > known:
+            for group in self._all:
+                group.learn()
+        self.advance_clock(finished[:, 0])
+
+    def advance_clock(self, competences: Floats) -> None:
+        """Ask the schedule for the time, given the competences of the goals that just ended."""
+        view = self.whole.view
+        if view.clock < 1:
+            schedule = self.whole.parts["maturation"]
+            clock = schedule.number("advance", competences.copy(), view)
+            if not view.clock <= clock <= 1:
+                raise schedule.fault(
+                    f"moved the clock from {view.clock} to {clock}, "
+                    "but it may only go forwards, and no further than 1"
+                )
+            for group in self._all:
+                group.set_clock(clock)
+
+    def group_of(self, dimensions: Collection[int], *, learned: bool = True) -> Group:
+        """Return a group with just these dimensions, in some order.
+
+        One that is not explored is made for the occasion, and kept until another is needed. Its
+        models are trained only if `learned` asks for that.
+        """
+        for group in self.groups:
+            if {*group.dimensions} == {*dimensions}:
+                return group
+        if self._improvised and self._improvised[0].dimensions == sorted(dimensions):
+            group, seen = self._improvised
+        else:
+            group = self.setup.group(_IMPROVISED, sorted(dimensions), self.table, self._own_kinds)
+            seen = 0
+        if learned and seen < self.table.successes:
+            group.learn()
+            seen = self.table.successes
+        self._improvised = group, seen
+        return group
+
+    def stir(self, digest: int) -> None:
+        """Move all random numbers on, by an amount that depends on what was observed.
+
+        Otherwise a program that starts afresh and observes its log would repeat its proposals.
+        """
+        for rng in [self.rng, *(part.rng for group in self._all for part in group.parts.values())]:
+            if rng and isinstance(rng.bit_generator, np.random.PCG64):
+                rng.bit_generator.advance(digest)
+
+    def without(self, rows: Ints) -> "Learner":
+        """Return a learner that has never seen the outcomes of these rows, which it withdraws."""
+        table, state = self.table, copy.deepcopy(self.get_state())
+        ids, learned = table["id"][rows].tolist(), rows[table["status"][rows] == SUCCEEDED]
+        new = Learner(self.setup, table.without(rows))
+        if len(learned):
+            for old, group in zip(state["groups"], new._all, strict=True):
+                for kind, part in old["parts"].items():
+                    if kind != "maturation":  # The clock cannot go back.
+                        part["own"] = group.parts[kind].get_state()["own"]
+        new.set_state(state)
+        # A goal's competence is the best of all its rollouts, so one bad rollout spoils it.
+        goals = {goal.tobytes() for goal in table["goal"][learned] if not np.isnan(goal).all()}
+        spoiled = [goal.tobytes() in goals for goal in table["goal"]]
+        times = np.union1d(table["time"][learned], table["time"][spoiled])
+        for group in new._all:
+            group.loop.collect(ids, rows)
+            if len(learned):
+                group.forget(times[times > 0])
+                if new.table.successes:
+                    group.learn()
+        return new
+
+    def get_state(self) -> dict[str, Any]:
+        """Return all that it knows, but for the table."""
+        return {"rng": self.rng.bit_generator.state, "groups": [g.get_state() for g in self._all]}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        """Bring a new learner to what `get_state` returned."""
+        self.rng.bit_generator.state = state["rng"]
+        for group, own in zip(self._all, state["groups"], strict=True):
+            group.set_state(own)
+
+    def interest(self) -> Floats:
+        """Return the interest of each group."""
+        return interest_of_groups(self.groups, self.whole.parts.get("interest"))
+
+    def _share_out(self, ids: range, first: int) -> list[tuple[int, Any, Sequence[int]]]:
+        """Give the new trials from `first` on to groups: each one's number, places and ids."""
+        if first == len(ids):
+            return []
+        if len(self.groups) == 1:
+            return [(0, slice(first, None), ids[first:])]
+        by_lot = self.setup.recipe.method.any_group
+        drawn = draw_groups(self.interest(), by_lot, len(ids) - first, self.rng)
+        return list(_split(ids, np.concatenate([np.full(first, -1), drawn])))
+
+    def _by_chooser(self, told: Told) -> list[tuple[Group, Any, Results]]:
+        """Give each group the results of the trials that it chose, with their places in `told`."""
+        outcomes, shares = told.results["unit_outcome"], []
+        for number, share, ids in _split(told.ids, self.table["group"][told.rows]):
+            group = self.groups[number]
+            rows = told.rows if isinstance(share, slice) else np.r_[told.rows][share]
+            attempts = group.loop.collect(ids, rows)
+            own = Results(attempts, outcomes[_cells(share, group)], told.succeeded[share])
+            shares.append((group, share, own))
+        return shares
+
+
+def _split(ids: Sequence[int], groups: Ints) -> Iterator[tuple[int, Any, Sequence[int]]]:
+    """Yield each group's number, with the places and ids of its trials. −1 is no group."""
+    numbers = {*groups.tolist()}
+    for number in sorted(numbers - {-1}):
+        if len(numbers) == 1:
+            yield number, slice(None), ids
+        else:
+            places = np.flatnonzero(groups == number)
+            yield number, places, [ids[place] for place in places.tolist()]
+
+
+def _cells(rows: Any, group: Group) -> tuple[Any, Any]:
+    """Return the index of a group's dimensions in some rows of whole outcomes."""
+    sliced = isinstance(rows, slice) or isinstance(group.columns, slice)
+    return rows if sliced else rows[:, None], group.columns

@@ -1,0 +1,1 @@
+"""One table of trials, and the indexes over it."""

@@ -1,0 +1,150 @@
+"""The table as components see it: in the unit box, for one goal space, with a search by outcome."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from autotelic.arrays import Floats, Growing, Ints, as_index
+from autotelic.errors import InputError, suggestion
+from autotelic.spaces import Box
+from autotelic.trials.neighbours import Neighbours
+from autotelic.trials.table import STATUSES, Table
+
+_SAME = 1e-6
+"""Outcomes this near differ only by rounding, as a simulator's do in single precision."""
+
+
+class Records(NamedTuple):
+    """Trials in the unit box, oldest first. What a trial lacks is NaN."""
+
+    ids: Ints
+    times: Ints
+    """Each one's place in the order told, from 1, or 0 if it never was."""
+    actions: Floats
+    contexts: Floats
+    goals: Floats
+    outcomes: Floats
+
+
+class Memory:
+    """The rollouts that succeeded, oldest first. Its arrays are read-only.
+
+    Attributes:
+        action_space: The unit box of actions, with their periods.
+        goal_space: The unit box of goals. Outcomes may lie outside it.
+        context_space: The unit box of contexts, or None.
+    """
+
+    def __init__(
+        self, table: Table, dimensions: Sequence[int], measure: Callable[[str, "Memory"], float]
+    ) -> None:
+        self._table, self._measure = table, measure
+        self.action_space = table.action_space.unit
+        self.goal_space = table.goal_space.unit.select(dimensions)
+        self.context_space = table.context_space and table.context_space.unit
+        self._columns = as_index(dimensions)
+        self._approximate = False
+        # The rest are indexes, which catch up with the table when they are used.
+        self._gathered = Growing(len(dimensions))
+        self._by_outcome = Neighbours(self.goal_space)
+        self._by_situation: dict[float, tuple[float, Neighbours, Growing]] = {}
+        self._tries: dict[int, tuple[int, int]] = {}
+        self._repeats = Growing()
+
+    def approximate(self) -> "Memory":
+        """Return the same memory, with a `nearest` that may trade a little accuracy for speed."""
+        twin = copy.copy(self)
+        twin._approximate = True
+        return twin
+
+    def __len__(self) -> int:
+        return self._table.successes
+
+    @property
+    def actions(self) -> Floats:
+        """(n, d)"""
+        return self._table.actions
+
+    @property
+    def outcomes(self) -> Floats:
+        """(n, k)"""
+        outcomes = self._table.outcomes
+        if isinstance(self._columns, slice):
+            return outcomes[:, self._columns]
+        self._gathered.extend(outcomes[len(self._gathered) :, self._columns])
+        return self._gathered.rows
+
+    @property
+    def contexts(self) -> Floats:
+        """(n, c), where c is 0 without contexts."""
+        return self._table.contexts
+
+    @property
+    def failures(self) -> int:
+        """How many trials failed."""
+        return self._table.failures
+
+    def trials(self, status: str, latest: int | None = None) -> Records:
+        """Return the trials, or the latest, that are pending, succeeded, failed or withdrawn."""
+        if status not in STATUSES:
+            raise InputError(f'No trial can be "{status}".{suggestion(status, STATUSES)}')
+        table, columns = self._table, self._columns
+        rows = table.rows_with(STATUSES.index(status), latest)
+        ids, times, actions, contexts, goals, outcomes = table.take(
+            rows, ("id", "time", "unit_action", "unit_context", "goal", "unit_outcome")
+        ).values()
+        goals = table.goal_space.to_unit(goals)
+        return Records(ids, times, actions, contexts, goals[:, columns], outcomes[:, columns])
+
+    @property
+    def repeats(self) -> Floats:
+        """For each action that was tried again in the same context, how far its outcome moved."""
+        actions, contexts, outcomes = self.actions, self.contexts, self.outcomes
+        for row in range(len(self._tries) + len(self._repeats), len(self)):
+            # Rounded, as an action that went to the robot and back may be off in its last digit.
+            tried = np.concatenate([actions[row], contexts[row]], dtype=np.float32)
+            first, latest = self._tries.get(key := hash(tried.tobytes()), (row, row))
+            self._tries[key] = first, row
+            if first != row:  # The nearer of two earlier tries, so that one glitch shows once.
+                gap = self.goal_space.distance(outcomes[[first, latest]], outcomes[row]).min()
+                self._repeats.extend([gap if gap > _SAME else 0.0])
+        return self._repeats.rows
+
+    @property
+    def noise(self) -> float:
+        """The mean squared noise in an outcome, as the `metric` part measures it."""
+        return self._measure("noise", self)
+
+    def embed(self, actions: Floats, contexts: Floats) -> Floats:
+        """Return actions beside their contexts, as points to measure straight distances between."""
+        starts = self.context_space.embed(contexts) if self.context_space else contexts
+        return np.concatenate([self.action_space.embed(actions), starts], axis=-1)
+
+    def nearest(
+        self,
+        goals: Floats,
+        count: int = 1,
+        contexts: Floats | None = None,
+        context_weight: float = 1.0,
+    ) -> tuple[Floats, Ints]:
+        """Return the distances and rows of the outcomes nearest to each goal, nearest first.
+
+        Both have shape (n, count), or fewer columns if the memory has too few distinct outcomes.
+        With `contexts`, the distance also covers the starting state, which the `metric` part
+        rescales and `context_weight` then multiplies. During `ask`, the search of over 16,384
+        rollouts is approximate, as the paper's is.
+        """
+        if contexts is None or self.context_space is None or context_weight == 0:
+            return self._by_outcome.query(self.outcomes, goals, count, self._approximate)
+        weight = context_weight * self._measure("context_scale", self)
+        if self._by_situation.get(context_weight, (None,))[0] != weight:
+            cycle = np.concatenate([self.goal_space.cycle, weight * self.context_space.cycle])
+            space = Box(0 * cycle, 0 * cycle + 1, period=[length or None for length in cycle])
+            self._by_situation[context_weight] = weight, Neighbours(space), Growing(space.dim)
+        _, index, points = self._by_situation[context_weight]
+        new = slice(len(points), None)
+        points.extend(np.hstack([self.outcomes[new], weight * self.contexts[new]]))
+        targets = np.hstack([goals, weight * contexts])
+        return index.query(points.rows, targets, count, self._approximate)
