@@ -42,7 +42,14 @@ def run(tmp_path, config_with):
 
     def run(name="run", callback=None, accept_changes=False, **changes):
         config = config_with(**changes)
-        return autotelic.run(config, tmp_path / name, callback=callback, cores=1, report=False, accept_changes=accept_changes)
+        return autotelic.run(
+            config,
+            tmp_path / name,
+            callback=callback,
+            cores=1,
+            report=False,
+            accept_changes=accept_changes,
+        )
 
     return run
 

@@ -122,7 +122,7 @@ def test_a_simulator_that_dies_gives_no_error_until_it_is_mended(run, parts, tmp
         dead = autotelic.load(tmp_path / "run")
         assert (dead.error, dead.rollouts, dead.summary["failed_tests"]) == (None, 120, 5)
     Mortal.alive = True
-    assert run(environment=Mortal).error < 0.5
+    assert run(environment=Mortal, accept_changes=True).error < 0.5
 
 
 def test_a_grid_of_goals_is_sampled_fairly_in_any_order(run, parts):

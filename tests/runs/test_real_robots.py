@@ -84,7 +84,9 @@ def test_a_run_from_before_robots_were_real_goes_on_without_tests(real, rig, par
     manifest = json.loads(file.read_text())
     manifest["config"]["evaluation"]["search"] = 2_000
     file.write_text(
-        json.dumps({key: manifest[key] for key in manifest if key not in ("real", "code")} | {"format": 1})
+        json.dumps(
+            {key: manifest[key] for key in manifest if key not in ("real", "code")} | {"format": 1}
+        )
     )
     monkeypatch.delattr(parts.Rig, "simulated")
     before, old = len(rig.moves()), autotelic.load(file.parent)
