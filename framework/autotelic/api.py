@@ -14,10 +14,10 @@ from autotelic.runs.manifests import stored_horizon
 from autotelic.runs.progress import Callback
 from autotelic.runs.record import Run
 from autotelic.runs.running import execute
-from autotelic.studies.conducting import conduct
 from autotelic.studies.config import resolve_study
 from autotelic.studies.folder import StudyFolder
 from autotelic.studies.record import Study, StudyError
+from autotelic.studies.runner import run_study
 
 
 def run(
@@ -95,7 +95,7 @@ def compare(
     jobs = None if jobs is None else whole_number(jobs, "jobs", 1, 4096)
     with document.blamed():
         resolved = resolve_study(document, settings or {}, vary or {})
-    conduct(
+    run_study(
         resolved,
         document,
         out,

@@ -11,7 +11,7 @@ import autotelic
 from autotelic import AutotelicError, InputError
 from autotelic.scaffold.project import create
 from autotelic.storage.files import replacing
-from autotelic.studies.parcels import deliver
+from autotelic.studies.transfer import deliver
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")
 

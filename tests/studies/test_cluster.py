@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import autotelic
 from autotelic.cli import main
-from autotelic.studies import cluster, conducting
+from autotelic.studies import cluster, runner
 
 distributed = pytest.importorskip("distributed")
 
@@ -45,7 +45,7 @@ def apart(monkeypatch):
             finally:
                 folder.with_name("hidden").rename(folder)
 
-        monkeypatch.setattr(conducting.cluster, "run_on_cluster", run_on_cluster)
+        monkeypatch.setattr(runner.cluster, "run_on_cluster", run_on_cluster)
 
     original = cluster.run_on_cluster
     return hide

@@ -9,10 +9,10 @@ import tomli_w
 
 from autotelic.report import canvas, curves, maps, tables
 from autotelic.report.canvas import Drawing
+from autotelic.report.ranking_plot import ranking_plot
 from autotelic.report.reachable import estimate_reachable
 from autotelic.report.regions import region_maps
 from autotelic.report.series import Series
-from autotelic.report.standings import standings
 from autotelic.report.tables import Table, counted, number, write_text
 from autotelic.runs.provenance import describe_change
 from autotelic.runs.record import Run
@@ -36,7 +36,7 @@ def write_page(record: Run | Study) -> Path:
     with canvas.styled():
         if isinstance(record, Study):
             series = _variants(record)
-            facts, drawings = _study_facts(record), [standings(record, series, MOST_DRAWN)]
+            facts, drawings = _study_facts(record), [ranking_plot(record, series, MOST_DRAWN)]
             drawings += _drawings(series, record.scale)
             if record.comparisons:
                 files["comparisons.csv"] = Table.of(record, "comparisons").to_csv()

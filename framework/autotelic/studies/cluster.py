@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autotelic.errors import AutotelicError, InputError, describe
-from autotelic.studies import parcels
+from autotelic.studies import transfer
 from autotelic.studies.jobs import Job
-from autotelic.studies.parcels import Files, Sources
+from autotelic.studies.transfer import Files, Sources
 from autotelic.studies.workers import Results, Worker
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def run_on_cluster(
     def submit(count: int) -> None:
         for job in itertools.islice(waiting, count):
             # Dask would look inside a tuple for tasks of its own, but not inside a closed object.
-            task = _Task(study, job, sources[job.variant], parcels.pack(job))
+            task = _Task(study, job, sources[job.variant], transfer.pack(job))
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 future = client.submit(task, key=f"autotelic-{secrets.token_hex(16)}")
@@ -110,7 +110,7 @@ def run_on_cluster(
                 )
             future.release()
             if files:
-                parcels.deliver(files, job.out)
+                transfer.deliver(files, job.out)
             yield job, failure
             submit(1)
     finally:
@@ -125,14 +125,14 @@ class _Task:
         self._study, self._job, self._sources, self._begun = study, job, sources, begun
 
     def __call__(self) -> tuple[Files, str | None]:
-        desk = _Desk.of(self._study)
-        with tempfile.TemporaryDirectory(dir=desk.root) as out:
-            job = parcels.settle(self._job, self._sources, self._begun, desk.root, Path(out))
-            failure = desk.worker.do(job)
-            return parcels.pack(job), failure
+        workspace = _Workspace.of(self._study)
+        with tempfile.TemporaryDirectory(dir=workspace.root) as out:
+            job = transfer.unpack(self._job, self._sources, self._begun, workspace.root, Path(out))
+            failure = workspace.worker.do(job)
+            return transfer.pack(job), failure
 
 
-class _Desk:
+class _Workspace:
     """Where one thread of a Dask worker does one study's runs.
 
     They go to a process of their own, as on one machine. So a crash takes no Dask worker with it,
@@ -151,11 +151,11 @@ class _Desk:
         self.study, self.worker, self.root = study, Worker(), Path(self._scratch.name)
 
     @classmethod
-    def of(cls, study: str) -> "_Desk":
-        desk: _Desk | None = getattr(cls._threads, "desk", None)
-        if desk is None or desk.study != study:
-            if desk:
-                desk.worker.stop()
-                desk._scratch.cleanup()
-            desk = cls._threads.desk = cls(study)
-        return desk
+    def of(cls, study: str) -> "_Workspace":
+        workspace: _Workspace | None = getattr(cls._threads, "workspace", None)
+        if workspace is None or workspace.study != study:
+            if workspace:
+                workspace.worker.stop()
+                workspace._scratch.cleanup()
+            workspace = cls._threads.workspace = cls(study)
+        return workspace

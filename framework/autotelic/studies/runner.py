@@ -22,9 +22,9 @@ from autotelic.studies import cluster
 from autotelic.studies.config import StudyConfig, blamed
 from autotelic.studies.folder import StudyFolder
 from autotelic.studies.jobs import Job, carry_out, pickled
-from autotelic.studies.parcels import gather_sources
 from autotelic.studies.planning import Plan, kept_runs
 from autotelic.studies.robots import Robots
+from autotelic.studies.transfer import gather_sources
 from autotelic.studies.workers import Results, run_locally
 
 logger = logging.getLogger("autotelic")
@@ -45,7 +45,7 @@ def validate(
     return findings, tables
 
 
-def conduct(
+def run_study(
     study: StudyConfig,
     document: Document,
     out: Path,

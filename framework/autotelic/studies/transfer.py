@@ -40,7 +40,7 @@ def gather_sources(config: RunConfig) -> Sources:
     return Sources(files, _rootless(config.base), absolute)
 
 
-def settle(job: Job, sources: Sources, begun: Files, root: Path, out: Path) -> Job:
+def unpack(job: Job, sources: Sources, begun: Files, root: Path, out: Path) -> Job:
     """Lay out a job's sources under `root` and its run in `out`, and return it as it is there."""
     (root / sources.base).mkdir(parents=True, exist_ok=True)
     _write(sources.files, root)

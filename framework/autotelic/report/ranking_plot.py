@@ -14,7 +14,7 @@ _LETTERS = 34
 _GAP = 0.45
 
 
-def standings(study: Study, series: list[Series], most: int) -> Drawing | None:
+def ranking_plot(study: Study, series: list[Series], most: int) -> Drawing | None:
     """Draw a panel for each measure, with a row for each of the `most` best variants."""
     colours = {each.name: each.pen["color"] for each in series}
     shown = study.ranking[:most]
