@@ -1,4 +1,4 @@
-"""The bundled environments: two planar arms, one quadruped in four simulators, and Gymnasium."""
+"""The bundled environments: arms, a quadruped in four simulators, worlds and Gymnasium."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from autotelic import Component
 
 _ARMS = "autotelic_envs.arm.environments"
 _QUADRUPEDS = "autotelic_envs.quadruped.environments"
+_WORLDS = "autotelic_envs.worlds"
 # Not "autotelic[brax]": a pip that lacks this project would look for that name on PyPI.
 _PACKAGES = {
     "pybullet": "pybullet>=3.2.7",
@@ -20,6 +21,7 @@ _PACKAGES = {
 def autotelic_environments() -> Iterator[Component]:
     yield Component("arm", f"{_ARMS}:Arm")
     yield Component("arm-continuing", f"{_ARMS}:ContinuingArm")
+    yield Component("tools", f"{_WORLDS}.tools.environment:Tools")
     yield Component("quadruped-fast", f"{_QUADRUPEDS}:FastQuadruped")
     yield _needing("quadruped-pybullet", f"{_QUADRUPEDS}:BulletQuadruped", "pybullet")
     yield _needing("quadruped-brax", f"{_QUADRUPEDS}:BraxQuadruped", "brax", "mujoco")

@@ -1,0 +1,1 @@
+"""An arm that must grasp a stick to move a toy."""
