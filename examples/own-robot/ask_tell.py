@@ -6,7 +6,7 @@ from robot import Pointer
 import autotelic
 
 robot = Pointer(np.random.default_rng(0))
-explorer = autotelic.Explorer(robot.action_space, robot.goal_space, method="sagg-riac", horizon=800)
+explorer = autotelic.Explorer(robot.action_space, robot.goal_space, horizon=800)
 while explorer.rollouts < 800:
     trials = explorer.ask(8)
     explorer.tell(trials, robot.rollout(trials.actions))
