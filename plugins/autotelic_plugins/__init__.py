@@ -24,6 +24,8 @@ def autotelic_interest_measures() -> Iterator[autotelic.Component]:
         "positive-progress": "windowed:PositiveProgress",
         "timestamped": "timestamped:TimestampedProgress",
         "uct": "timestamped:UCT",
+        "improvement": "outcomes:Improvement",
+        "discovery": "outcomes:Discovery",
         "novelty": "baselines:Novelty",
         "error": "baselines:Error",
         "uniform": "baselines:Uniform",
@@ -86,6 +88,7 @@ def autotelic_goal_selectors() -> Iterator[autotelic.Component]:
 def autotelic_variations() -> Iterator[autotelic.Component]:
     targets = {
         "distance-noise": "distance_noise:DistanceNoise",
+        "gaussian": "gaussian:Gaussian",
         "model-guided": "model_guided:ModelGuided",
     }
     return _offer("variations.", targets)
@@ -107,5 +110,7 @@ def autotelic_methods() -> Iterator[autotelic.Component]:
         "mcsagg-out": "MCSAGG_OUT",
         "mcsagg-in-out": "MCSAGG_IN_OUT",
         "hervouet": "HERVOUET",
+        "modular-random": "MODULAR_RANDOM",
+        "modular-active": "MODULAR_ACTIVE",
     }
     return _offer("methods:", targets)

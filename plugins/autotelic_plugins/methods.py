@@ -19,7 +19,10 @@ FRONTIER = Method(
         "forward": "network",
         "maturation": "none",
     },
+    standby={"interest": "discovery", "partitioner": "tree"},
     warmup=300,
+    twice=5,
+    any_group=0.1,
 )
 
 ACTUATOR_RANDOM = Method(
@@ -64,4 +67,22 @@ HERVOUET = Method(
         "interest": "uct",
         "inverse": "mean-action",
     },
+)
+
+MODULAR_RANDOM = Method(
+    summary="A random goal in a random group: modular goal babbling (Forestier & Oudeyer, 2016).",
+    parts={
+        "selector": "uniform",
+        "inverse": "nearest",
+        "variation": "gaussian",
+        "maturation": "none",
+    },
+    warmup=300,
+)
+
+MODULAR_ACTIVE = Method(
+    summary="modular-random, in the groups where competence changes (Forestier & Oudeyer, 2016).",
+    parts={**MODULAR_RANDOM.parts, "competence": "squared"},
+    standby={"interest": {"use": "progress", "window": 100}},
+    warmup=300,
 )

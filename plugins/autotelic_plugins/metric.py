@@ -3,7 +3,8 @@
 import attrs
 import numpy as np
 
-from autotelic import Memory
+from autotelic import Bools, Floats, Memory
+from autotelic_plugins.thinning import Thinning
 
 _REPEATS = 1000
 """The latest repeats that count, so that the cost of an estimate does not grow."""
@@ -21,6 +22,10 @@ class Measured:
     """
 
     _balanced: tuple[int, float] = attrs.field(init=False, default=(0, 1.0))
+    _thinning: Thinning = attrs.field(init=False, factory=Thinning)
+
+    def informative(self, outcomes: Floats, memory: Memory) -> Bools:
+        return self._thinning.admit(outcomes, memory)
 
     def noise(self, memory: Memory) -> float:
         gaps = np.sort(memory.repeats[-_REPEATS:])[:-1].clip(max=1)

@@ -16,8 +16,13 @@ def interest_of_groups(groups: Sequence[Group], measure: Hosted | None) -> Float
     """Return each group's interest. Without a measure, all are alike."""
     if measure is None:
         return np.ones(len(groups))
-    histories = [group.knowledge.finished.rows for group in groups]
-    progress = np.array([measure.number("progress", *rows[-_JUDGED:].T) for rows in histories])
+    histories = [group.history for group in groups]
+    progress = np.array(
+        [
+            group.parts["interest"].number("progress", *rows[-_JUDGED:].T)
+            for group, rows in zip(groups, histories, strict=True)
+        ]
+    )
     return measure.array("interest", progress.shape, progress, np.array([*map(len, histories)]))
 
 

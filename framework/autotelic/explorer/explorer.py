@@ -197,7 +197,7 @@ class UnsavedExplorer:
             dimensions = self._dimensions(on)
             found = group.view.memory.nearest(points)
             gaps, rows = found[0][:, 0], found[1][:, 0]
-            outcomes = self.learner.table["outcome"][rows][:, dimensions]
+            outcomes = self.learner.table["outcome"][group.table_rows(rows)][:, dimensions]
             distances = self.goal_space.select(dimensions).distance(outcomes, given)
             return Support(outcomes, distances, gaps > 2 * usual_spacing(group.view.memory, rows))
 

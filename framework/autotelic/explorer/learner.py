@@ -13,6 +13,7 @@ from autotelic.explorer.groups import Group
 from autotelic.explorer.loops import Results
 from autotelic.explorer.recipe import Recipe
 from autotelic.host.building import Hosted, stream
+from autotelic.host.parts import Part
 from autotelic.trials.table import SUCCEEDED, Table, Told
 
 _SHARED = ("interest", "maturation", "limits", "metric")
@@ -33,13 +34,13 @@ class Setup:
     """The state in which each part that was passed as an object arrived."""
 
     def group(
-        self, name: str, dimensions: Sequence[int], table: Table, kinds: Collection[str]
+        self, name: str, dimensions: Sequence[int], table: Table, wanted: Mapping[str, Part]
     ) -> Group:
         """Build a group whose parts have learned nothing. The one with no name is the whole."""
         # The seed is not saved, and what is made for an occasion must be the same after loading.
         parts, seed = {}, np.random.SeedSequence(0) if name == _IMPROVISED else self.seed
-        for kind in kinds:
-            part = self.recipe.parts[kind]
+        for kind, given in wanted.items():
+            part = given
             if part.is_object and name:
                 part = attrs.evolve(part, target=copy.deepcopy(part.target))
             parts[kind] = Hosted(part, stream(seed, f"{kind} {name}".strip()))
@@ -50,7 +51,14 @@ class Setup:
                 self._unlearned[kind] = parts[kind].copy_state()["own"]
         explores = self.recipe.method.explores
         shared: Any = {"explores": explores, "origin": self.origin, "horizon": self.horizon}
-        return Group(name, dimensions, table, parts, **shared)
+        return Group(
+            name,
+            dimensions,
+            table,
+            parts,
+            choosy=bool(name) and bool(table.goal_space.groups),
+            **shared,
+        )
 
 
 class Learner:
@@ -64,12 +72,14 @@ class Learner:
     def __init__(self, setup: Setup, table: Table) -> None:
         self.setup, self.table = setup, table
         self.rng = stream(setup.seed, "warmup")
-        kinds, space = setup.recipe.parts, table.goal_space
+        space = table.goal_space
         named = space.groups if setup.recipe.method.explores == "goals" else {}
-        self._own_kinds = [kind for kind in kinds if kind != "maturation"]
-        above = [kind for kind in kinds if kind in _SHARED or not named]
+        parts = setup.recipe.parts_for(grouped=bool(named))
+        self._own_parts = {kind: part for kind, part in parts.items() if kind != "maturation"}
+        above = {kind: part for kind, part in parts.items() if kind in _SHARED or not named}
         self.whole = setup.group("", range(space.dim), table, above)
-        self.groups = [setup.group(name, named[name], table, self._own_kinds) for name in named]
+        self.groups = [setup.group(name, named[name], table, self._own_parts) for name in named]
+        self._twice = setup.recipe.method.twice if named and not table.context_space else 0
         self._all = [self.whole, *self.groups]
         self.groups = self.groups or [self.whole]
         self._improvised: tuple[Group, int] | None = None
@@ -83,6 +93,7 @@ class Learner:
         allowed, actions = knowledge.limits.actions, np.empty((n, table.action_space.dim))
         if random:
             actions[:random] = allowed.sample(self.rng, random)
+            self._repeat_first(actions[:random], ids.start)
         chosen = table.blank(n, ("group", "goal"))
         for number, share, own in self._share_out(ids, random):
             group, chosen["group"][share] = self.groups[number], number
@@ -102,22 +113,30 @@ class Learner:
         table, time, known = self.table, self.table.time, self.table.successes
         shares = self._by_chooser(told)
         competences = told.results["competence"] = table["competence"][told.rows].copy()
+        times, seen = np.arange(time + 1.0, time + 1 + len(told.ids)), []
         try:
             for group, places, own in shares:
                 competences[places] = group.loop.score(own)
+            if known:
+                seen = [
+                    (g, self._hindsight(g, told, times)) for g in self.groups if g.has_hindsight
+                ]
         finally:  # Whatever a component does, the robot's work is kept.
             rows = table.record(told)
-        times = np.arange(time + 1.0, table.time + 1)
+        grown = [group for group in self._all if group.admit()]
         ended = [
-            group.loop.conclude(own, competences[places], rows[places], times[places])
+            group.loop.conclude(
+                own, competences[places], group.own_rows(rows[places]), times[places]
+            )
             for group, places, own in shares
         ]
+        for group, scores in seen:
+            group.add_scores(scores)
         finished = ended[0] if len(ended) == 1 else np.concatenate([np.empty((0, 2)), *ended])
         if self.whole is not self.groups[0]:
             self.whole.knowledge.finished.extend(finished := finished[finished[:, 1].argsort()])
-        if table.successes > known:
-            for group in self._all:
-                group.learn()
+        for group in grown:
+            group.learn()
         self.advance_clock(finished[:, 0])
 
     def advance_clock(self, competences: Floats) -> None:
@@ -146,8 +165,9 @@ class Learner:
         if self._improvised and self._improvised[0].dimensions == sorted(dimensions):
             group, seen = self._improvised
         else:
-            group = self.setup.group(_IMPROVISED, sorted(dimensions), self.table, self._own_kinds)
+            group = self.setup.group(_IMPROVISED, sorted(dimensions), self.table, self._own_parts)
             seen = 0
+        group.admit()
         if learned and seen < self.table.successes:
             group.learn()
             seen = self.table.successes
@@ -170,6 +190,9 @@ class Learner:
         new = Learner(self.setup, table.without(rows))
         if len(learned):
             for old, group in zip(state["groups"], new._all, strict=True):
+                old["members"] = (
+                    None  # The rows have changed, and an idle one may now be the first.
+                )
                 for kind, part in old["parts"].items():
                     if kind != "maturation":  # The clock cannot go back.
                         part["own"] = group.parts[kind].get_state()["own"]
@@ -199,6 +222,24 @@ class Learner:
     def interest(self) -> Floats:
         """Return the interest of each group."""
         return interest_of_groups(self.groups, self.whole.parts.get("interest"))
+
+    def _repeat_first(self, actions: Floats, first: int) -> None:
+        """Make each odd one of the very first trials repeat the one before it."""
+        for trial in range(first | 1, min(first + len(actions), 2 * self._twice), 2):
+            if trial > first:
+                actions[trial - first] = actions[trial - first - 1]
+            elif np.isfinite(
+                last := self.table["unit_action"][self.table["id"] == trial - 1]
+            ).all():
+                actions[:1] = last
+
+    def _hindsight(self, group: Group, told: Told, times: Floats) -> Floats:
+        """Return what a group's measure makes of the rollouts that other groups chose."""
+        others = told.succeeded & (self.table["group"][told.rows] != self.groups.index(group))
+        if not others.any():
+            return np.empty((0, 2))
+        outcomes = told.results["unit_outcome"][others][:, group.columns]
+        return group.in_hindsight(outcomes, times[others])
 
     def _share_out(self, ids: range, first: int) -> list[tuple[int, Any, Sequence[int]]]:
         """Give the new trials from `first` on to groups: each one's number, places and ids."""

@@ -1,6 +1,7 @@
 """The two ways to explore: choosing goals, and choosing actions."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from autotelic.arrays import Bools, Columns, Floats, Ints, read_only
 from autotelic.explorer.view import Knowledge, Window
+from autotelic.host.building import Hosted
 from autotelic.interfaces.kinds import Attempts, Goals
 from autotelic.trials.table import Table
 
@@ -43,9 +45,9 @@ class GoalLoop:
         self._knowledge, self._view, self._parts = knowledge, view, knowledge.parts
         self._most_tries = self._parts["variation"].declared("rollouts")
         self._hindsight = self._parts["competence"].declared("hindsight")
-        fields: list[Any] = [("goal", float, (view.space.dim,)), ("best", float)]
+        fields: list[Any] = [("goal", float, (view.space.dim,)), ("best", float), ("score", float)]
         fields += [(name, np.int64) for name in ("start", "latest", "tries")]
-        self._new = np.array([(np.nan, -np.inf, _NONE, _NONE, 0)], fields)
+        self._new = np.array([(np.nan, -np.inf, -np.inf, _NONE, _NONE, 0)], fields)
         self._waiting = self._new[:0]
         self._out: dict[int, bytes] = {}  # As bytes, which are joined far faster than records.
 
@@ -74,19 +76,22 @@ class GoalLoop:
         """Return each one's competence, before they join the memory."""
         judge, goals = self._parts["competence"], results.attempts["goal"]
 
-        def score(rows: Any) -> Floats:
-            aims, outcomes = goals[rows], read_only(results.outcomes[rows])
-            return judge.array("competence", (len(aims),), aims, outcomes, self._view)
+        def score(part: Hosted, method: str, rows: Any) -> Floats:
+            aims, outcomes = read_only(goals[rows]), read_only(results.outcomes[rows])
+            return part.array(method, (len(aims),), aims, outcomes, self._view)
 
-        competences = results.scored(score)
+        competences = results.scored(partial(score, judge, "competence"))
         if np.count_nonzero(competences > 0):
             raise judge.fault("returned a value above 0, which is the most for a goal reached")
+        if self._knowledge.scores is not None:
+            measure, best = self._parts["interest"], results.attempts["score"]
+            np.fmax(best, results.scored(partial(score, measure, "score")), out=best)
         return competences
 
     def collect(self, ids: Sequence[int], rows: slice | Ints) -> NDArray[np.void]:
         """Take back the attempts that were out with any of these trials."""
         return np.frombuffer(
-            b"".join([self._out.pop(trial, b"") for trial in ids]), self._new.dtype
+            bytearray().join([self._out.pop(trial, b"") for trial in ids]), self._new.dtype
         )
 
     def conclude(self, results: Results, competences: Floats, rows: Ints, times: Floats) -> Floats:
@@ -99,10 +104,10 @@ class GoalLoop:
             rest["best"], rest["tries"], rest["latest"] = best, tries, rows
             both = view.memory.outcomes.take(np.array([rest["start"], rows]), axis=0, mode="clip")
             before, now = view.goal_space.distance(both, rest["goal"])
-            np.copyto(rest["start"], rows, where=(now < before) & results.succeeded)
+            np.copyto(rest["start"], rows, where=(now < before) & (rows >= 0))
             rest = rest if remaining == len(rest) else rest.compress(going_on)
             self._waiting = np.concatenate([self._waiting, rest]) if len(self._waiting) else rest
-        if self._hindsight and regions is not None:
+        if self._hindsight and regions is not None and self._knowledge.scores is None:
             space, outcomes = view.goal_space, results.outcomes[results.succeeded]
             inside = space.distance(space.clip(outcomes), outcomes) < 1e-12
             when = times[results.succeeded][inside]
@@ -110,7 +115,8 @@ class GoalLoop:
         if remaining == len(best):
             return np.empty((0, 2))
         ended = ~going_on & (best > -np.inf)  # A goal whose rollouts all failed says nothing.
-        return _report(self._knowledge, attempts["goal"][ended], best[ended], times[ended])
+        goals, scores = attempts["goal"][ended], attempts["score"][ended]
+        return _report(self._knowledge, goals, best[ended], times[ended], scores)
 
     def start_over(self) -> None:
         """Keep each attempt's goal, but forget its rollouts, whose rows have changed."""
@@ -157,12 +163,15 @@ class ActionLoop:
 
     def score(self, results: Results) -> Floats:
         """Return minus the squared error of a prediction made before learning from them."""
-        view, ((actions, contexts), outcomes, _) = self._view, results
+        view, ((actions, contexts, scores), outcomes, _) = self._view, results
         if self._knowledge.regions is None and not self._knowledge.parts["selector"].has("learn"):
             return np.full(len(actions), np.nan)  # Nothing would act on it.
 
         def score(rows: Any) -> Floats:
             predicted = view.predict(actions[rows], contexts[rows])
+            if self._knowledge.scores is not None:  # The prediction stands in for a goal.
+                measure, shape = self._knowledge.parts["interest"], (len(predicted),)
+                scores[rows] = measure.array("score", shape, predicted, outcomes[rows], view)
             return -(view.goal_space.distance(predicted, outcomes[rows]) ** 2)
 
         return results.scored(score)
@@ -171,11 +180,13 @@ class ActionLoop:
         """Return the competence and time of each that has one."""
         scored = ~np.isnan(competences)
         points = self._view.space.clip(results.attempts[0][scored])
-        return _report(self._knowledge, points, competences[scored], times[scored])
+        scores = results.attempts[2][scored]
+        return _report(self._knowledge, points, competences[scored], times[scored], scores)
 
     def collect(self, ids: Sequence[int], rows: slice | Ints) -> list[Floats]:
-        """Return the actions and contexts of these pending trials."""
-        return [*self._table.take(rows, ("unit_action", "unit_context")).values()]
+        """Return the actions and contexts of these pending trials, and room for their scores."""
+        tried = self._table.take(rows, ("unit_action", "unit_context"))
+        return [*tried.values(), np.zeros(len(ids))]
 
     def start_over(self) -> None:
         """Nothing outlasts a trial."""
@@ -199,12 +210,22 @@ def _select(knowledge: Knowledge, n: int, view: Window) -> tuple[Floats, Ints | 
     return view.limits.confine(selector.checked("select", (n, view.space.dim), chosen)), starts
 
 
-def _report(knowledge: Knowledge, points: Floats, competences: Floats, times: Floats) -> Floats:
+def _report(
+    knowledge: Knowledge,
+    points: Floats,
+    competences: Floats,
+    times: Floats,
+    scores: Floats,
+) -> Floats:
     """Tell the regions and the selector how finished attempts went."""
     finished = np.array([competences, times]).T
     if len(finished):
         knowledge.finished.extend(finished)
+        judged = competences
+        if knowledge.scores is not None:
+            judged = np.where(scores > -np.inf, scores, 0.0)  # Begun under another measure.
+            knowledge.scores.extend(np.array([judged, times]).T)
         if knowledge.regions is not None:
-            knowledge.regions.add(points, competences, times)
+            knowledge.regions.add(points, judged, times)
         knowledge.parts["selector"].call("learn", points, competences.copy())
     return finished

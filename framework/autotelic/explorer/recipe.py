@@ -42,7 +42,23 @@ class Recipe:
     """The method, as it was named."""
     method: Method
     parts: Mapping[str, Part]
+    standby: Mapping[str, Part]
     warmup: int
+
+    def parts_for(self, grouped: bool) -> dict[str, Part]:
+        """Return its parts, with any on standby that a goal space with or without groups needs."""
+        parts = dict(self.parts)
+        if grouped and "interest" in self.standby:
+            parts.setdefault("interest", self.standby["interest"])
+        elif not grouped and "interest" in parts and "partitioner" not in parts:
+            if "partitioner" not in self.standby:
+                raise UnusedPartError(
+                    f'The {self.source} would ignore "interest", since the goal space has no '
+                    "groups to choose among. Remove it, or give the Box groups.",
+                    "interest",
+                )
+            parts["partitioner"] = self.standby["partitioner"]
+        return {kind: parts[kind] for kind in PARTS if kind in parts}
 
     def needs(self, kind: str) -> bool:
         """Whether the method names a kind, or one of its parts asks for it."""
@@ -154,14 +170,19 @@ def _resolve(
         )
     elif "partitioner" in parts or selector.overrides("learn"):
         add("forward", FALLBACKS["forward"], selector)  # Its errors stand in for competences.
-    if "partitioner" in parts:
-        add("interest", None, parts["partitioner"])
+    if "partitioner" in given and "partitioner" in method.standby:
+        add("partitioner", method.standby["partitioner"], source)
+    if "partitioner" in parts or "interest" in given.keys() & method.standby:
+        add("interest", method.standby.get("interest"), source)
     if "maturation" in parts and not parts["maturation"].declared("instant"):
         add("limits", {"use": FALLBACKS["limits"], **method.limits}, source)
     add("metric", FALLBACKS["metric"], source)
     warmup = whole_number(given.get("warmup", min(method.warmup, horizon // 10)), "warmup", 0)
     ordered = {kind: parts[kind] for kind in PARTS if kind in parts}
-    return Recipe(source=source, method=method, parts=ordered, warmup=warmup)
+    for kind in method.standby.keys() - parts.keys():
+        add(kind, method.standby[kind], source)
+    standby = {kind: part for kind, part in parts.items() if kind not in ordered}
+    return Recipe(source=source, method=method, parts=ordered, standby=standby, warmup=warmup)
 
 
 def _uses(recipe: Recipe, key: str) -> bool:
@@ -172,7 +193,8 @@ def _uses(recipe: Recipe, key: str) -> bool:
     # Competences are always recorded, but only these act on them.
     return (
         recipe.needs(key)
-        or bool(parts.keys() & {"interest", "limits"})
+        or "limits" in parts
+        or ("interest" in parts and not parts["interest"].overrides("score"))
         or parts["selector"].overrides("learn")
         or parts["variation"].overrides("rollouts")
     )

@@ -27,6 +27,8 @@ class Knowledge:
     regions: Tiling | None
     finished: Growing
     """The competence and the time of each goal that has ended."""
+    scores: Growing | None
+    """The same with scores for competences, if the interest measure gives its own."""
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -44,7 +46,7 @@ class Window:
 
     @property
     def rollouts(self) -> int:
-        return len(self.memory) + self.memory.failures
+        return self.memory.rollouts
 
     @property
     def clock(self) -> float:
@@ -63,6 +65,9 @@ class Window:
         if self._knowledge.regions is None:
             raise _undeclared("partitioner")
         return self._knowledge.regions
+
+    def has(self, kind: str) -> bool:
+        return kind in self._knowledge.parts
 
     def reach(self, goals: Floats, contexts: Floats) -> Floats:
         shape = (len(goals), self.action_space.dim)

@@ -59,7 +59,12 @@ class Kind(NamedTuple):
 KINDS = {
     "environment": Kind("autotelic_environments", "Environment", "actions → outcomes"),
     "partitioner": Kind("autotelic_partitioners", "Partitioner", "divide a space into regions"),
-    "interest": Kind("autotelic_interest_measures", "InterestMeasure", "score regions"),
+    "interest": Kind(
+        "autotelic_interest_measures",
+        "InterestMeasure",
+        "score regions and groups",
+        "InterestExtras",
+    ),
     "maturation": Kind(
         "autotelic_maturation_schedules",
         "Schedule",
@@ -69,7 +74,9 @@ KINDS = {
     "limits": Kind(
         "autotelic_limit_shapes", "LimitShape", "say what the clock holds back", "LimitShapeExtras"
     ),
-    "metric": Kind("autotelic_metrics", "Metric", "measure noise, and weigh contexts"),
+    "metric": Kind(
+        "autotelic_metrics", "Metric", "measure noise, and weigh contexts", "MetricExtras"
+    ),
     "inverse": Kind("autotelic_inverse_models", "InverseModel", "goals → actions"),
     "forward": Kind(
         "autotelic_forward_models", "ForwardModel", "actions → predicted outcomes", "ForwardExtras"

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, Literal
 
-from autotelic.arrays import Floats
+import numpy as np
+
+from autotelic.arrays import Bools, Floats
 from autotelic.interfaces.views import Prediction, View
 from autotelic.spaces import Box
 from autotelic.trials.memory import Memory
@@ -28,6 +30,29 @@ class Extras:
 
         It is not called on environments.
         """
+
+
+class InterestExtras(Extras):
+    """What an interest measure may define, if competences are not enough for it."""
+
+    hindsight: bool = False
+    """Whether a group's history also takes the rollouts that were aimed elsewhere, each as a goal
+    that was reached, if `score` gives them more than 0."""
+
+    def score(self, goals: Floats, outcomes: Floats, view: View) -> Floats | None:
+        """Return (n,) values that `progress` will get in place of these rollouts' competences.
+
+        The outcomes have not yet joined `view.memory`. A goal keeps the highest of its rollouts.
+        """
+        return None
+
+
+class MetricExtras(Extras):
+    """What a metric may define."""
+
+    def informative(self, outcomes: Floats, memory: Memory) -> Bools:
+        """Say which new outcomes (n, k) a named group's memory takes. The rest count as idle."""
+        return np.ones(len(outcomes), dtype=bool)
 
 
 class SelectorExtras(Extras):

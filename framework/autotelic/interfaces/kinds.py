@@ -45,7 +45,7 @@ class Environment(Protocol):
 
 
 class InterestMeasure(Protocol):
-    """Scores regions, so that goals go where there is something to learn."""
+    """Scores regions and groups, so that goals go where there is something to learn."""
 
     def progress(self, competences: Floats, times: Floats) -> float:
         """Sum up one region's history, oldest first, which may be empty. Times count rollouts.
@@ -145,7 +145,7 @@ class Attempts(NamedTuple):
     when it was chosen. A rollout for the goal that comes nearer takes its place."""
     latest: Ints
     """The row of the memory that holds the latest rollout for this goal. It is −1 before the
-    first, and −2 if the latest failed."""
+    first, and −2 if the latest failed or was idle."""
 
 
 class Variation(Protocol):
@@ -178,5 +178,10 @@ class Method:
     """Random actions to start with. At most a tenth of the horizon is spent so."""
     batch: int = 32
     """The batch of a run whose config gives none."""
+    standby: Mapping[str, str | Mapping[str, Any]] = attrs.field(factory=dict)
+    """Parts that it uses only when there is something to choose among: an `interest` if the goal
+    space has groups, and a `partitioner` if it has none but the config names an interest."""
+    twice: int = 0
+    """With groups, so many of the first random actions are tried twice, to see what is noise."""
     any_group: float = 0.2
     """With groups, the share of goals whose group is drawn by lot, and not by its interest."""

@@ -132,6 +132,9 @@ class View(Protocol):
     regions: Regions
     """The regions of `space`, for a component that `needs` a partitioner."""
 
+    def has(self, kind: str) -> bool:
+        """Say whether there is a part of this kind, for a component that can do without it."""
+
     def reach(self, goals: Floats, contexts: Floats) -> Floats:
         """Return the inverse model's actions: (n, k), (n, c) → (n, d)."""
 

@@ -14,6 +14,7 @@ from autotelic.trials.table import STATUSES, Table
 
 _SAME = 1e-6
 """Outcomes this near differ only by rounding, as a simulator's do in single precision."""
+_STATUSES = (*STATUSES, "idle")
 
 
 class Records(NamedTuple):
@@ -31,6 +32,9 @@ class Records(NamedTuple):
 class Memory:
     """The rollouts that succeeded, oldest first. Its arrays are read-only.
 
+    A named group's memory holds only those that told it something. The others, such as all but the
+    first in which a toy lay still, are idle.
+
     Attributes:
         action_space: The unit box of actions, with their periods.
         goal_space: The unit box of goals. Outcomes may lie outside it.
@@ -38,19 +42,22 @@ class Memory:
     """
 
     def __init__(
-        self, table: Table, dimensions: Sequence[int], measure: Callable[[str, "Memory"], float]
+        self,
+        table: Table,
+        dimensions: Sequence[int],
+        measure: Callable[[str, "Memory"], float],
+        members: Growing | None = None,
     ) -> None:
-        self._table, self._measure = table, measure
+        self._table, self._measure, self._members = table, measure, members
         self.action_space = table.action_space.unit
         self.goal_space = table.goal_space.unit.select(dimensions)
         self.context_space = table.context_space and table.context_space.unit
         self._columns = as_index(dimensions)
         self._approximate = False
         # The rest are indexes, which catch up with the table when they are used.
-        self._gathered = Growing(len(dimensions))
+        self._gathered: dict[str, Growing] = {}
         self._by_outcome = Neighbours(self.goal_space)
         self._by_situation: dict[float, tuple[float, Neighbours, Growing]] = {}
-        self._tries: dict[int, tuple[int, int]] = {}
         self._repeats = Growing()
 
     def approximate(self) -> "Memory":
@@ -60,40 +67,49 @@ class Memory:
         return twin
 
     def __len__(self) -> int:
-        return self._table.successes
+        return self._table.successes if self._members is None else len(self._members)
 
     @property
     def actions(self) -> Floats:
         """(n, d)"""
-        return self._table.actions
+        return self._own("actions", self._table.actions)
 
     @property
     def outcomes(self) -> Floats:
         """(n, k)"""
-        outcomes = self._table.outcomes
-        if isinstance(self._columns, slice):
-            return outcomes[:, self._columns]
-        self._gathered.extend(outcomes[len(self._gathered) :, self._columns])
-        return self._gathered.rows
+        return self._own("outcomes", self._table.outcomes, self._columns)
 
     @property
     def contexts(self) -> Floats:
         """(n, c), where c is 0 without contexts."""
-        return self._table.contexts
+        return self._own("contexts", self._table.contexts)
+
+    @property
+    def rollouts(self) -> int:
+        """How many rollouts were made: its own, and those that failed or were idle."""
+        return self._table.successes + self._table.failures
 
     @property
     def failures(self) -> int:
         """How many trials failed."""
         return self._table.failures
 
+    @property
+    def idle(self) -> int:
+        """How many succeeded, but told this group nothing."""
+        return self._table.successes - len(self)
+
     def trials(self, status: str, latest: int | None = None) -> Records:
-        """Return the trials, or the latest, that are pending, succeeded, failed or withdrawn."""
-        if status not in STATUSES:
-            raise InputError(f'No trial can be "{status}".{suggestion(status, STATUSES)}')
+        """Return the trials, or the latest, that are pending, succeeded, idle, failed or withdrawn.
+
+        Those that succeeded are the memory's own rows.
+        """
+        if status not in _STATUSES:
+            raise InputError(f'No trial can be "{status}".{suggestion(status, _STATUSES)}')
         table, columns = self._table, self._columns
-        rows = table.rows_with(STATUSES.index(status), latest)
         ids, times, actions, contexts, goals, outcomes = table.take(
-            rows, ("id", "time", "unit_action", "unit_context", "goal", "unit_outcome")
+            self._rows_with(status, len(table) if latest is None else latest),
+            ("id", "time", "unit_action", "unit_context", "goal", "unit_outcome"),
         ).values()
         goals = table.goal_space.to_unit(goals)
         return Records(ids, times, actions, contexts, goals[:, columns], outcomes[:, columns])
@@ -101,15 +117,12 @@ class Memory:
     @property
     def repeats(self) -> Floats:
         """For each action that was tried again in the same context, how far its outcome moved."""
-        actions, contexts, outcomes = self.actions, self.contexts, self.outcomes
-        for row in range(len(self._tries) + len(self._repeats), len(self)):
-            # Rounded, as an action that went to the robot and back may be off in its last digit.
-            tried = np.concatenate([actions[row], contexts[row]], dtype=np.float32)
-            first, latest = self._tries.get(key := hash(tried.tobytes()), (row, row))
-            self._tries[key] = first, row
-            if first != row:  # The nearer of two earlier tries, so that one glitch shows once.
-                gap = self.goal_space.distance(outcomes[[first, latest]], outcomes[row]).min()
-                self._repeats.extend([gap if gap > _SAME else 0.0])
+        table = self._table
+        new = table.repeats.among(table.actions, table.contexts)[len(self._repeats) :]
+        if len(new):  # From the nearer of two earlier tries, so that one glitch shows once.
+            outcomes = table.outcomes[new][..., self._columns]
+            gaps = self.goal_space.distance(outcomes[:, 1:], outcomes[:, :1]).min(axis=1)
+            self._repeats.extend(gaps * (gaps > _SAME))
         return self._repeats.rows
 
     @property
@@ -148,3 +161,29 @@ class Memory:
         points.extend(np.hstack([self.outcomes[new], weight * self.contexts[new]]))
         targets = np.hstack([goals, weight * contexts])
         return index.query(points.rows, targets, count, self._approximate)
+
+    def _own(self, name: str, whole: Floats, columns: slice | Ints = slice(None)) -> Floats:
+        """Return its part of one of the table's arrays: a view if it can, or else a kept copy."""
+        members = None if self._members is None else self._members.rows
+        unbroken = members is None or not len(members) or members[-1] < len(members)
+        if unbroken and isinstance(columns, slice):
+            return whole[: len(self), columns]
+        if name not in self._gathered:
+            self._gathered[name] = Growing(whole[:0, columns].shape[1])
+        kept = self._gathered[name]
+        if len(kept) < len(self):
+            new = slice(len(kept), None)
+            kept.extend(whole[new if members is None else members[new]][:, columns])
+        return kept.rows
+
+    def _rows_with(self, status: str, latest: int) -> Ints:
+        table = self._table
+        if self._members is None or status not in ("succeeded", "idle"):
+            known = status in STATUSES
+            return table.rows_with(STATUSES.index(status), latest) if known else np.arange(0)
+        members = self._members.rows
+        if status == "succeeded":
+            return members[max(len(members) - latest, 0) :]
+        # The idle row of rank r comes after each member that has at most r idle rows before it.
+        ranks = np.arange(max(self.idle - latest, 0), self.idle)
+        return ranks + (members - np.arange(len(members))).searchsorted(ranks, side="right")

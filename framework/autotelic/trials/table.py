@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from autotelic.arrays import Bools, Columns, Floats, Ints, read_only
 from autotelic.spaces import Box
+from autotelic.trials.repeats import Repeats
 
 STATUSES = ("pending", "succeeded", "failed", "withdrawn")
 PENDING, SUCCEEDED, FAILED, WITHDRAWN = range(4)
@@ -101,6 +102,7 @@ class Table:
         self.time = int(self._columns["time"].max(initial=0))
         self.pending = {int(ids[row]): int(row) for row in np.flatnonzero(status == PENDING)}
         """The row of each pending trial, by its id."""
+        self.repeats = Repeats()
         self._expose()
 
     def __len__(self) -> int:

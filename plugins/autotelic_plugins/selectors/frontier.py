@@ -13,6 +13,8 @@ _RECENT = 500
 """Half of the pool comes from this many of the latest rollouts, where the frontier now is."""
 _RECURRING = 4
 """An outcome that has come up this many times is not novel, however far it is from the rest."""
+_DULLEST = 0.1
+"""A region of no interest keeps this much weight, so that it can become interesting again."""
 _QUIET_SHARE, _QUIET_MARGIN = 0.1, 2.0
 """Noise is judged against twice that of the quietest tenth, so even noise discounts all alike."""
 
@@ -26,7 +28,8 @@ class Frontier:
 
     Sparse means a large mean distance to the nearest other outcomes, as in novelty search (Lehman
     & Stanley, 2011). Noise makes outcomes that look novel and teach nothing, so where rollouts do
-    not repeat, an outcome counts at its predicted place, and for less the noisier it was.
+    not repeat, an outcome counts at its predicted place, and for less the noisier it was. Where
+    there are regions, an outcome's spacing is multiplied by its region's interest.
     """
 
     explores: ClassVar = "goals"
@@ -56,12 +59,20 @@ class Frontier:
         spacing = spacing_of(distances)
         # Outcomes that no goal can ask for are not worth following.
         excess = space.distance(outcomes, view.limits.confine(outcomes))
-        best = ((spacing - excess) * quietness(noise)).argsort(kind="stable")[-n:]
+        worth = spacing * _interest_at(outcomes, view) if view.has("partitioner") else spacing
+        best = ((worth - excess) * quietness(noise)).argsort(kind="stable")[-n:]
 
         edge = outcomes[best]
         away = space.difference(edge[:, None], memory.outcomes[near[best]]).mean(axis=1)
         scatter = spacing[best, None] * self.rng.standard_normal(edge.shape)
         return Goals(edge + self.spread * (scatter + self.outward * away), rows[best])
+
+
+def _interest_at(outcomes: Floats, view: View) -> Floats:
+    """Return the interest of each outcome's region, as a share of the highest among them."""
+    interest = view.regions.interest()[view.regions.locate(view.goal_space.clip(outcomes))]
+    interest = interest - min(interest.min(), 0)
+    return _DULLEST + (1 - _DULLEST) * interest / (interest.max() or 1.0)
 
 
 def spacing_of(distances: Floats) -> Floats:
