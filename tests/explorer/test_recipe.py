@@ -11,7 +11,8 @@ def parts(**config):
 @pytest.mark.parametrize(
     ("config", "reason"),
     [
-        ({"interest": "uct"}, 'ignore "interest".*sagg-riac'),
+        ({"method": "sagg-random", "interest": "uct"}, 'ignore "interest".*sagg-riac'),
+        ({"method": "modular-active", "interest": "uct"}, "no groups to choose among"),
         ({"method": "sagg-random", "partitioner": "tree"}, 'ignore "partitioner".*sagg-riac'),
         ({"method": "sagg-riac", "selector": "uniform", "interest": "uct"}, 'ignore "interest"'),
         ({"method": "sagg-riac", "forward": "network"}, 'ignore "forward".*frontier'),
