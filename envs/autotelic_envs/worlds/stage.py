@@ -19,6 +19,7 @@ RESTING = 5
 # Okabe and Ito's green, reddish purple, orange and sky blue.
 COLOURS = ((0, 158, 115), (204, 121, 167), (230, 159, 0), (86, 180, 233))
 FAINT = blend(INK, PAPER, 0.68)
+SQUARE: Points = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
 
 
 def pixels(points: Points | complex) -> Floats:
@@ -60,20 +61,34 @@ def scenes(scene: Canvas, goals: dict[str, Floats], count: int) -> Iterator[Canv
         yield canvas
 
 
-def draw_arm(canvas: Canvas, joints: Points, base: complex = 0j, colour: Colour = ROBOT) -> None:
+def eased(count: int) -> Floats:
+    """Return shares of a movement, from 0 to 1, that start and stop gently."""
+    return (1 - np.cos(np.linspace(0, np.pi, count))) / 2
+
+
+def draw_arm(
+    canvas: Canvas, joints: Points, base: complex = 0j, colour: Colour = ROBOT, width: float = 8
+) -> None:
     """Draw links from the base through each joint."""
     points = pixels(np.append(base, joints))
-    canvas.line(points, colour, 8)
+    canvas.line(points, colour, width)
     for joint in points[1:-1]:
-        canvas.disc(joint, PAPER, 2.2)
-    canvas.disc(points[0], INK, 10)
-    canvas.disc(points[0], PAPER, 3)
+        canvas.disc(joint, PAPER, width / 4)
+    canvas.disc(points[0], INK, 1.25 * width)
+    canvas.disc(points[0], PAPER, width / 3)
 
 
 def draw_ball(canvas: Canvas, place: complex, colour: Colour, radius: float = 9) -> None:
     canvas.disc(pixels(place), blend(colour, INK, 0.35), radius)
     canvas.disc(pixels(place), colour, radius - 1.5)
     canvas.disc(pixels(place) - radius / 3, blend(colour, PAPER, 0.7), radius / 4)
+
+
+def draw_block(canvas: Canvas, place: complex, colour: Colour, turn: complex = 1) -> None:
+    """Draw a square, turned by a complex number of length 1."""
+    corners = turn * SQUARE
+    canvas.polygon(pixels(place + 0.062 * corners), blend(colour, INK, 0.45))
+    canvas.polygon(pixels(place + 0.051 * corners), colour)
 
 
 def held(frames: list[Picture]) -> list[Picture]:

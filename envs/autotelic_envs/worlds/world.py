@@ -1,7 +1,7 @@
 """What the worlds share: a goal space for each object, distractors, and test goals."""
 
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -15,26 +15,31 @@ from autotelic_envs.worlds.plane import Points, coordinates
 EXTENT = 1.5
 """Every object stays in [−EXTENT, EXTENT]²."""
 WANDERING = 0.5
-"""The standard deviation of each coordinate of a wanderer."""
+"""The standard deviation of each coordinate of an object that moves at random."""
+RANDOM = complex(np.nan, np.nan)
+"""Stands for the place of such an object, until it is drawn."""
 ORNAMENT = 1 + 1j
 """Where every ornament stands."""
 GOALS = 100
 """Test goals for each tested object."""
 DEMONSTRATIONS = 2_000
-"""How many places of an object are thinned to its test goals."""
+"""How many actions are tried for an object, before its places are thinned to test goals."""
 # Runs derive their streams from small integers, so none of them shares this one.
 SEED = 0x7E57_60A1_5A12_0002
 
-DISTRACTORS = [ge(0), le(400)]
+
+def distractors(default: int) -> Any:
+    """Return the field for a number of distractors, few enough for each to be a group."""
+    return attrs.field(default=default, validator=[ge(0), le(400)])
 
 
 @attrs.define(kw_only=True, eq=False)
 class World:
     """Objects in a plane. The outcome is where each ends up, and each is a group of its own."""
 
-    wanderers: int = attrs.field(default=4, validator=DISTRACTORS)
+    wanderers: int = distractors(0)
     """How many objects move at random, whatever the robot does."""
-    ornaments: int = attrs.field(default=4, validator=DISTRACTORS)
+    ornaments: int = distractors(0)
     """How many objects never move."""
     rng: np.random.Generator = attrs.field(factory=np.random.default_rng, repr=False)
 
@@ -43,6 +48,8 @@ class World:
     """The names of the action's dimensions, each in [−1, 1]."""
     objects: ClassVar[tuple[str, ...]]
     """The names of the objects that the robot can move."""
+    tested: ClassVar[tuple[str, ...]]
+    """Those that it can learn to place."""
 
     @cached_property
     def action_space(self) -> Box:
@@ -60,24 +67,23 @@ class World:
 
     @cached_property
     def origin(self) -> Floats:
-        """Where everything is after an action of zeros, with the wanderers at their mean."""
-        resting = self._places(np.zeros((1, len(self.commands))))
-        return self._outcomes(resting, np.zeros((1, 2 * self.wanderers)))[0]
+        """Where everything is after an action of zeros, with what is random at its mean."""
+        return self._outcomes(np.zeros((1, len(self.commands))), by_chance=0.0)[0]
 
     @cached_property
     def reachable_goals(self) -> dict[str, Floats]:
-        """For each object, places that real actions take it to, thinned to an even spread."""
+        """For each tested object, places that real actions take it to, spread evenly."""
         rng, goals = np.random.default_rng(SEED), {}
-        for i, name in enumerate(self.objects):
-            places = coordinates(self._places(self._demonstrations(i, rng))[:, i])
+        for name in self.tested:
+            places = coordinates(self._demonstrated(self.objects.index(name), rng))
             goals[name] = places[one_per_cell(places, GOALS, rng)]
             goals[name].setflags(write=False)
         return goals
 
     def rollout(self, actions: Floats) -> Floats:
         actions = self.action_space.clip(checked_rows(actions, len(self.commands), "Actions"))
-        wandered = self.rng.normal(0, WANDERING, (len(actions), 2 * self.wanderers))
-        outcomes = self._outcomes(self._places(actions), wandered.clip(-EXTENT, EXTENT))
+        by_chance = self.rng.normal(0, WANDERING, (len(actions), self.goal_space.dim))
+        outcomes = self._outcomes(np.nan_to_num(actions), by_chance.clip(-EXTENT, EXTENT))
         outcomes[np.isnan(actions).any(axis=1)] = np.nan
         return outcomes
 
@@ -94,17 +100,18 @@ class World:
         return self._draw(self.action_space.clip(action), goals)
 
     def _places(self, actions: Floats) -> Points:
-        """Return where each object ends up: (n, d) → (n, objects)."""
+        """Return where each object ends up, or RANDOM: (n, d) → (n, objects)."""
         raise NotImplementedError
 
-    def _demonstrations(self, index: int, rng: np.random.Generator) -> Floats:
-        """Return actions that take one object all over what it can reach: (DEMONSTRATIONS, d)."""
+    def _demonstrated(self, index: int, rng: np.random.Generator) -> Points:
+        """Return places that real actions take one object to, all over its range: (n,)."""
         raise NotImplementedError
 
     def _draw(self, action: Floats, goals: dict[str, Floats]) -> list[Picture]:
         raise NotImplementedError
 
-    def _outcomes(self, places: Points, wandered: Floats) -> Floats:
-        moved = coordinates(places).reshape(len(places), 2 * len(self.objects))
-        fixed = np.tile([ORNAMENT.real, ORNAMENT.imag], (len(places), self.ornaments))
-        return np.hstack([moved, wandered, fixed])
+    def _outcomes(self, actions: Floats, by_chance: Floats | float) -> Floats:
+        others = np.repeat([RANDOM, ORNAMENT], [self.wanderers, self.ornaments])
+        places = np.hstack([self._places(actions), np.tile(others, (len(actions), 1))])
+        outcomes = coordinates(places).reshape(len(actions), self.goal_space.dim)
+        return np.where(np.isnan(outcomes), by_chance, outcomes)

@@ -1,0 +1,1 @@
+"""A crane whose magnet starts to work half way through a run."""

@@ -1,0 +1,1 @@
+"""Machines of very unequal difficulty, of which one runs at a time."""
