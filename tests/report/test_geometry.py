@@ -10,7 +10,7 @@ from autotelic.report.curves import goals_within_reach
 from autotelic.report.reachable import Reachable, estimate_reachable, histogram
 from autotelic.report.regions import paint
 from autotelic.report.series import Series
-from autotelic.runs.record import RegionMap
+from autotelic.runs.snapshots import RegionMap
 
 
 def test_the_reachable_outline_follows_a_ring_and_keeps_its_hole(tmp_path):

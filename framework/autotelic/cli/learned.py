@@ -98,10 +98,12 @@ def _reached(
         return np.column_stack([column for column in columns if column is not None]).tolist()
 
     if robot is None:
-        yield from rows(wanted.contexts, wanted.goals, explorer.reach(*wanted))
+        yield from rows(
+            wanted.contexts, wanted.goals, explorer.reach(wanted.goals, wanted.contexts)
+        )
         return
-    done = 0
-    for contexts, actions, outcomes in try_goals(explorer, robot, robot, wanted):
+    done, on = 0, list(range(explorer.goal_space.dim))
+    for contexts, actions, outcomes in try_goals(explorer, robot, robot, wanted, on):
         now = slice(done, done := done + len(actions))
         errors = explorer.goal_space.distance(wanted.goals[now], outcomes)
         yield from rows(contexts, wanted.goals[now], actions, outcomes, errors, gaps[now])

@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import sys
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +44,9 @@ def _summary(run: "Run", *, reported: bool) -> str:
     counts += [f"after a pilot of {summary['pilot_rollouts']:,}"] * bool(summary["pilot_rollouts"])
     lines = [f"{run.config['method']} on {run.config['environment']['use']}: {', '.join(counts)}."]
     lines += _test_lines(run) if summary["error"] is not None else _exploration_lines(run)
-    reached = run.test_goals if len(run.test_goals) else run.outcomes[~run.failed][-1:]
+    lines += _group_lines(run)
+    tested = len(run.test_goals) and not run.goal_space.groups
+    reached = run.test_goals if tested else run.outcomes[~run.failed][-1:]
     example = reached[0] if len(reached) else run.origin
     goal = ",".join(f"{value:.2g}" for value in example)
     parts = [
@@ -68,8 +71,9 @@ def _summary(run: "Run", *, reported: bool) -> str:
 def _test_lines(run: "Run") -> list[str]:
     summary = run.summary
     nearest = "nearest recorded outcome" if run.is_real else "nearest lookup"
+    mean = f", as the mean of {len(run.errors):,} groups" * (len(run.errors) > 1)
     lines = [
-        f"Error on {summary['test_goals']:,} test goals: {summary['error']:.4g} "
+        f"Error on {summary['test_goals']:,} test goals{mean}: {summary['error']:.4g} "
         f"({nearest} {summary['nearest_error']:.4g}, "
         f"staying at the origin {summary['standing_still_error']:.4g})."
     ]
@@ -80,6 +84,21 @@ def _test_lines(run: "Run") -> list[str]:
             f"{failed:,} of those {summary['test_goals']:,} tests failed, and each counts as "
             "missing by at least the diagonal of the goal space."
         )
+    return lines
+
+
+def _group_lines(run: "Run") -> list[str]:
+    """Return a line for each tested group, and one for each reason why others are not."""
+    names = {name: shlex.quote(name) if name.isprintable() else ascii(name) for name in run.groups}
+    width, lines = max((len(names[name]) for name in run.errors), default=0), []
+    for name, error in run.errors.items():
+        own = run.summary["groups"][name]
+        share = "" if own["share"] is None else f", {own['share']:.0%} of the latest goals"
+        still = f"staying at the origin {own['standing_still_error']:.4g}"
+        lines.append(f"  {names[name]:{width}}  {error:.4g} ({still}){share}")
+    for reason in dict.fromkeys(run.untested.values()):
+        untested = ", ".join(names[name] for name, why in run.untested.items() if why == reason)
+        lines.append(f"  Untested, as {reason}: {textwrap.shorten(untested, 200)}")
     return lines
 
 

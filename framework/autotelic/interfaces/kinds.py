@@ -19,12 +19,15 @@ class Environment(Protocol):
     - `simulated = True`: moving it costs nothing but time. Any other robot counts as real, and a
       run moves it only as often as its budget says: one action at a time, with `contexts(1)`.
     - `origin` (k,): the outcome of doing nothing. The default is the middle of the goal space.
-    - `test_goals` (n, k): reachable goals.
+    - `test_goals` (n, k): reachable goals. With groups, each is tested on its own columns. Or give
+      a dict of (n, the group's width) by name, to test only those groups.
+    - `set_time(rollouts)`, for a world that changes: become what it is after so many exploring
+      rollouts. It is called before each batch and each test, and the number may jump either way.
     - `units`: a text for each dimension of outcome, for the axes of figures.
     - `tolerance`: how far, in its units, a simulator's outcome may vary with its batch.
     - `context_space` and `contexts(n)`: where n independent copies of the robot now are. Row i of
       a batch moves copy i. `set_contexts(contexts)` puts the copies somewhere, and
-      `test_contexts` (n, c) says where each test goal starts.
+      `test_contexts` (n, c) says where each test goal starts. It may be a dict too.
     - `frames(action, goal)`: RGB images (height, width, 3) of one rollout, with the goal marked,
       to be shown at 12.5 a second.
     - `rollout_metadata`: what to keep with the latest batch, as `Explorer.tell` takes it.

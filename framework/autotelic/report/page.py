@@ -1,6 +1,7 @@
 """Puts report.html together, and writes its figures and tables beside it."""
 
 import json
+import statistics
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from autotelic.report.reachable import estimate_reachable
 from autotelic.report.regions import region_maps
 from autotelic.report.series import Series
 from autotelic.report.tables import Table, counted, number, write_text
+from autotelic.runs.evaluation import standing_still
 from autotelic.runs.provenance import describe_change
 from autotelic.runs.record import Run
 from autotelic.studies import ranking
@@ -67,6 +69,8 @@ def write_page(record: Run | Study) -> Path:
 
 
 def _drawings(series: list[Series], scale: ranking.Scale) -> list[Drawing | None]:
+    if any(each.first.goal_space.groups for each in series):
+        return [curves.learning_curves(series, scale), curves.maturation(series)]
     reachable = estimate_reachable(series)
     return [
         curves.learning_curves(series, scale),
@@ -189,10 +193,9 @@ def _run_facts(series: Series) -> dict[str, Any]:
 
 
 def _standing_still(run: Run, scale: ranking.Scale) -> str | None:
-    space, goals, origin = run.goal_space, run.test_goals, run.origin
-    if scale.error != "error":
-        space, goals, origin = space.unit, space.to_unit(goals), space.to_unit(origin)
-    return number(float(space.distance(goals, origin).mean())) if len(goals) else None
+    errors = standing_still(run.goal_space, run.test_goals, run.origin).values()
+    scaled = scale.error != "error"
+    return number(statistics.fmean(each[scaled] for each in errors)) if errors else None
 
 
 def _environment(config: dict[str, Any]) -> str:

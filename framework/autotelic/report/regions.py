@@ -13,7 +13,8 @@ from autotelic.report.canvas import Drawing
 from autotelic.report.maps import Bounds, Panel, Plane
 from autotelic.report.reachable import Reachable
 from autotelic.report.series import Series
-from autotelic.runs.record import RegionMap, Run
+from autotelic.runs.record import Run
+from autotelic.runs.snapshots import RegionMap
 
 _FRAMES = 10
 _PIXELS = 320

@@ -14,13 +14,13 @@ LEARNING, TESTS, SEARCH, PILOT = "learning", "tests", "the search for test goals
 logger = logging.getLogger("autotelic")
 
 
-def of_tests(config: RunConfig, goals: int, tested_at: int, *, real: bool) -> int:
+def of_tests(config: RunConfig, goals: int, groups: int, tested_at: int, *, real: bool) -> int:
     """Return the most rollouts that the tests after this many rollouts take."""
     budget, every = config.budget, config.every
     tests = -(-budget // every) - tested_at // every
     batch = 1 if real else config.batch  # A real robot with contexts has batches of 1.
     tests = max(min(tests, -((tested_at - budget) // batch) + bool(tested_at)), 1)
-    return tests * (goals if real else 2 * goals + min(goals, SPOT_CHECKS))
+    return tests * (goals if real else 2 * goals + min(goals, groups * SPOT_CHECKS))
 
 
 def announce(costs: Costs, *, real: bool, always: bool = False) -> None:

@@ -6,16 +6,21 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+import attrs
+import numpy as np
+
 from autotelic.arrays import Floats
 from autotelic.config.run_config import RunConfig
 from autotelic.errors import AutotelicError, ComponentError
-from autotelic.runs.bench import Bench, Mover
-from autotelic.runs.evaluation import Evaluation, evaluate
+from autotelic.runs.evaluation import Evaluation, evaluate, standing_still
 from autotelic.runs.exploration import Exploration, exploration_of
-from autotelic.runs.goal_sets import GoalSet, search_goals, stored_goals
+from autotelic.runs.goal_search import search_goals
+from autotelic.runs.goal_sets import GoalSet, rows_by_group, stored_goals
 from autotelic.runs.journal import LEARNING
+from autotelic.runs.lending import Lender, Mover
 from autotelic.runs.progress import Callback, Progress
-from autotelic.runs.record import RegionMap, Run, read_snapshot, write_snapshot
+from autotelic.runs.record import Run
+from autotelic.runs.snapshots import GroupState, Snapshot
 from autotelic.storage import rollouts, saving
 from autotelic.storage.files import damaged, read_json, read_tree, reading, write_json, write_tree
 from autotelic.storage.folder import Folder
@@ -43,18 +48,19 @@ class Driver:
         config: RunConfig,
         folder: Folder,
         explorer: Explorer,
-        bench: Bench,
+        lender: Lender,
         manifest: dict[str, Any],
         purpose: str = LEARNING,
     ) -> None:
         self._config, self._folder, self._manifest = config, folder, manifest
-        self._explorer, self._robot, self._bench = explorer, bench.robot, bench
+        self._explorer, self._robot, self._lender = explorer, lender.robot, lender
         self._purpose = purpose
         self._seconds: dict[str, float] = collections.defaultdict(float)
         self._latest: dict[str, float] = collections.defaultdict(float)
         """The seconds that each activity took the last time."""
         self._evaluation: Evaluation | None = None
         self._exploration: Exploration | None = None
+        self._groups: dict[str, GroupState] = {}
         self._robot_works = True
         """Whether any rollout of the latest test succeeded."""
         self._saved = self._snapshot_at = self._failures_in_a_row = 0
@@ -79,12 +85,12 @@ class Driver:
             folder.write_manifest(manifest)
         if tests is None:
             with self._timed("testing"):
-                tests = search_goals(config, self._bench)
+                tests = search_goals(config, self._lender)
         self._tests = tests
         if not len(tests.goals):
             self._evaluation = None
         if not folder.tests.exists() or (len(tests.goals) and not stored_goals(folder)):
-            write_tree(folder.tests, tests._asdict())
+            write_tree(folder.tests, attrs.asdict(tests))
 
         latest = (self._snapshot_at, config.budget)
         is_summed_up = (summary.get("rollouts"), summary.get("budget")) == latest
@@ -99,7 +105,7 @@ class Driver:
     def drive(self, callbacks: list[Callback]) -> None:
         """Spend the rest of the budget."""
         budget, explorer = self._config.budget, self._explorer
-        mover = self._bench.learner(self._purpose, explorer.rollouts)
+        mover = self._lender.learner(self._purpose, explorer.rollouts)
         while explorer.rollouts < budget:
             n = self._robot.at_once(min(self._config.batch, budget - explorer.rollouts))
             trials, outcomes = self._try_batch(mover, n)
@@ -134,7 +140,7 @@ class Driver:
         folder, explorer = self._folder, self._explorer
         state = saving.restore(explorer, folder)
         with reading(folder.state):
-            if (journal := self._bench.journal) and journal.count < state.get("moves", 0):
+            if (journal := self._lender.journal) and journal.count < state.get("moves", 0):
                 raise damaged(f"{journal.path} should hold {state['moves']:,} moves, and does not")
             if self._robot.is_real:
                 self._robot.recall(state["environment"])
@@ -148,13 +154,15 @@ class Driver:
                 explorer.view.memory.actions[-1]
             )
         if snapshots := folder.snapshots():
-            self._snapshot_at, self._evaluation, _ = read_snapshot(snapshots[-1])
+            self._snapshot_at, self._evaluation, _, self._groups = Snapshot.read(snapshots[-1])
         if self._evaluation and self._evaluation.failed_tests:
             self._evaluation = Run(folder.path).evaluations[-1]
 
     def _try_batch(self, robot: Mover, n: int) -> tuple[Trials, Floats]:
         explorer, failures = self._explorer, self._explorer.failures
         try:
+            # A pilot is no part of the run's time.
+            self._robot.set_time(explorer.rollouts if self._purpose == LEARNING else 0)
             contexts = robot.contexts(n)
             with self._timed("learning"):
                 trials = explorer.ask(n, contexts)
@@ -188,7 +196,7 @@ class Driver:
     def _save(self) -> None:
         if self._saved < self._explorer.rollouts:
             with self._timed("saving"):
-                more: dict[str, Any] = {"moves": self._bench.moves, "seconds": self._seconds}
+                more: dict[str, Any] = {"moves": self._lender.moves, "seconds": self._seconds}
                 more["environment"] = saving.state_of(self._robot)
                 saving.checkpoint(self._explorer, self._folder, self._saved, **more)
             self._saved, self._saved_when = self._explorer.rollouts, time.perf_counter()
@@ -207,10 +215,13 @@ class Driver:
         with self._timed("testing"):
             self._evaluation = None
             if self._can_test():
-                self._evaluation, self._robot_works = evaluate(explorer, self._bench, self._tests)
+                self._evaluation, self._robot_works = evaluate(explorer, self._lender, self._tests)
             self._snapshot_at = explorer.rollouts
-            path = self._folder.snapshot(explorer.rollouts)
-            write_snapshot(path, explorer.rollouts, self._evaluation, RegionMap.of(explorer))
+            times = (int(file.stem) for file in self._folder.snapshots())
+            since = max((each for each in times if each < explorer.rollouts), default=0)
+            snapshot = Snapshot.of(explorer, self._evaluation, since)
+            snapshot.write(self._folder.snapshot(explorer.rollouts))
+            self._groups = snapshot.groups
         self._write_summary()
 
     def _write_summary(self) -> None:
@@ -226,7 +237,12 @@ class Driver:
         if not len(goals):
             self._exploration = exploration_of(explorer, done, failed)
             figures |= self._exploration._asdict() if self._exploration else {}
-        still = explorer.goal_space.distance(goals, explorer.origin)
+        still = [
+            error
+            for error, _ in standing_still(explorer.goal_space, goals, explorer.origin).values()
+        ]
+        if self._groups:
+            figures["groups"] = self._group_summaries()
         summary = {
             **figures,
             "rollouts": done,
@@ -234,12 +250,29 @@ class Driver:
             "failed": failed,
             "snapshots": [int(file.stem) for file in self._folder.snapshots()],
             "test_goals": len(goals),
-            "standing_still_error": float(still.mean()) if len(goals) else None,
+            "standing_still_error": float(np.mean(still)) if still else None,
             "clock": explorer.view.clock,
             "pilot_rollouts": self._manifest["pilot_rollouts"],
             "seconds": {key: round(value, 3) for key, value in self._seconds.items()},
         }
         write_json(self._folder.summary, summary)
+
+    def _group_summaries(self) -> dict[str, dict[str, Any]]:
+        space, tests = self._explorer.goal_space, self._tests
+        scores = self._evaluation.groups if self._evaluation and self._robot_works else {}
+        rows = rows_by_group(space, tests.goals)
+        still = standing_still(space, tests.goals, self._explorer.origin)
+        return {
+            name: {
+                **(attrs.asdict(scores[name]) if name in scores else {"error": None}),
+                "share": state.share,
+                "interest": state.interest,
+                "test_goals": len(rows.get(name, ())),
+                "standing_still_error": still[name][0] if name in still else None,
+                "untested": tests.untested.get(name),
+            }
+            for name, state in self._groups.items()
+        }
 
     @contextlib.contextmanager
     def _timed(self, activity: str) -> Iterator[None]:

@@ -1,50 +1,72 @@
-"""The goals that a run is tested on: from a file, from the environment, or found by a search."""
+"""The goals that a run is tested on, and those that a file or the environment gives."""
 
-import itertools
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
-import scipy
 
-from autotelic.arrays import Bools, Floats, Ints
-from autotelic.config.run_config import DEFAULT_SEARCH, RunConfig
-from autotelic.errors import ComponentError, InputError
-from autotelic.repeating import REPEATS, misses_on_repeating
-from autotelic.runs.bench import Bench, Mover
+from autotelic.arrays import Floats, Ints
+from autotelic.config.run_config import RunConfig
+from autotelic.errors import InputError, suggestion
+from autotelic.rows import as_rows
 from autotelic.runs.robot import Robot
 from autotelic.spaces import Box
 from autotelic.storage.files import read_tree, reading
 from autotelic.storage.folder import Folder
-from autotelic.storage.goal_files import read_goals
+from autotelic.storage.goal_files import dimensions_in, read_goals
 
-DEFAULT_COUNT = 100
+SEED = 0x7E57
+"""Of whatever is drawn to choose test goals. It is no run's seed, so all runs get the same."""
 
-_SEARCH_SEED = 0x7E57
-_SEARCH_BATCH = 50
-_JITTER = 1e-3
-_ATTEMPTS = 10
+_USUAL_COUNT = 100
+_SHARED_COUNT, _LEAST_COUNT = 1_000, 20
+"""Over ten groups share this many goals, so that a test stays cheap. Each gets at least 20."""
 
 
-class GoalSet(NamedTuple):
-    """Test goals, in the environment's units."""
+@attrs.frozen(eq=False)
+class GoalSet:
+    """Goals, in the environment's units."""
 
     goals: Floats
+    """(n, k). A goal for a group is NaN in the other dimensions."""
     contexts: Floats | None
     """Where each starts. None means wherever the copies of a fresh environment are."""
+    untested: dict[str, str] = attrs.field(factory=dict)
+    """The reason for each group that has no goal."""
 
     @classmethod
     def none(cls, space: Box) -> "GoalSet":
         """Return the goals of a run that has no tests."""
         return cls(np.empty((0, space.dim)), None)
 
+    @classmethod
+    def joined(
+        cls, space: Box, parts: Mapping[str, "GoalSet"], untested: Mapping[str, str]
+    ) -> "GoalSet":
+        """Put groups' goals together. Groups that have the same dimensions get the first's."""
+        distinct: dict[frozenset[int], GoalSet] = {}
+        for name, part in parts.items():
+            distinct.setdefault(frozenset(goal_spaces(space)[name]), part)
+        goals = np.vstack([cls.none(space).goals, *(part.goals for part in distinct.values())])
+        starts = [part.contexts for part in distinct.values() if part.contexts is not None]
+        tested = rows_by_group(space, goals)
+        reasons = {name: why for name, why in untested.items() if name and name not in tested}
+        return cls(goals, np.vstack(starts) if starts else None, reasons)
+
     def rows(self, index: Ints | slice) -> "GoalSet":
         """Return some of the goals."""
         return GoalSet(self.goals[index], None if self.contexts is None else self.contexts[index])
 
+    def projected(self, dimensions: Iterable[int]) -> "GoalSet":
+        """Return the goals with all other dimensions left free."""
+        kept = list(dimensions)
+        return GoalSet(widened(self.goals[:, kept], kept, self.goals.shape[1]), self.contexts)
+
     def equals(self, other: "GoalSet") -> bool:
         """Whether both hold the same goals and contexts, in the same order."""
-        pairs: Any = zip(self, other, strict=True)
-        return all(np.array_equal(ours, theirs) for ours, theirs in pairs)
+        starts: Any = self.contexts, other.contexts
+        return np.array_equal(self.goals, other.goals, equal_nan=True) and np.array_equal(*starts)
 
 
 class GivenGoals(NamedTuple):
@@ -59,6 +81,36 @@ class GivenGoals(NamedTuple):
         return stored.equals(self.chosen) or stored.equals(first)
 
 
+def goal_spaces(space: Box) -> dict[str, list[int]]:
+    """Return the dimensions of each group. A space without groups has one, with no name."""
+    groups = space.groups or {"": tuple(range(space.dim))}
+    return {name: list(dimensions) for name, dimensions in groups.items()}
+
+
+def widened(goals: Floats, dimensions: Iterable[int], width: int) -> Floats:
+    """Return goals that give some dimensions as rows of the whole width, NaN in the others."""
+    whole = np.full((len(goals), width), np.nan)
+    whole[:, list(dimensions)] = goals
+    return whole
+
+
+def rows_by_group(space: Box, goals: Floats) -> dict[str, Ints]:
+    """Return the rows of each group that has goals: those that give just its dimensions."""
+    given = ~np.isnan(goals)
+    counts = given.sum(axis=1)
+    found = {
+        name: np.flatnonzero((counts == len(dimensions)) & given[:, dimensions].all(axis=1))
+        for name, dimensions in goal_spaces(space).items()
+    }
+    return {name: rows for name, rows in found.items() if len(rows)}
+
+
+def count_for_each(config: RunConfig, groups: int) -> int:
+    """Return how many goals each of so many groups gets, from the environment or a search."""
+    shared = max(_SHARED_COUNT // max(groups, 1), _LEAST_COUNT)
+    return config.evaluation.count or min(shared, _USUAL_COUNT)
+
+
 def stored_goals(folder: Folder) -> GoalSet | None:
     """Return the test goals that a run has, if it has any."""
     if not folder.tests.exists():
@@ -70,33 +122,96 @@ def stored_goals(folder: Folder) -> GoalSet | None:
 
 def given_goals(config: RunConfig, robot: Robot) -> GivenGoals | None:
     """Return the goals of the config's file or of the environment, or None if a search must."""
-    count, file, is_shuffled = config.evaluation.count, config.evaluation.goals, False
+    space, count, is_shuffled = robot.goal_space, config.evaluation.count, False
     if count == 0:
-        return GivenGoals(*[GoalSet.none(robot.goal_space)] * 2)
-    if file is not None:
-        goals, contexts = read_goals(
-            config.base / file, robot.goal_space, robot.context_space, robot.units
-        )
-    elif (own := robot.optional_rows("test_goals", robot.goal_space)) is not None and len(own):
-        goals, count = own, count or DEFAULT_COUNT
-        starts = robot.context_space
-        contexts = robot.optional_rows("test_contexts", starts) if starts else None
+        return GivenGoals(*[GoalSet.none(space)] * 2)
+    if (file := config.evaluation.goals) is not None:
+        listed, why = _from_file(config, file, robot), f"{file} gives no goals for it"
+    elif listed := own_goals(robot):
+        count, why = count_for_each(config, len(listed)), "the environment gives no goals for it"
         # The bundled goals come in random order, and published figures rest on the first ones.
         is_shuffled = robot.part.entry is not None and robot.part.entry.distribution == "autotelic"
     else:
         return None
-    if contexts is not None and not (robot.has("set_contexts") and len(contexts) == len(goals)):
-        raise InputError(
-            f"To test from given contexts, the {robot.part} needs set_contexts(contexts), "
-            "and one context for each test goal."
-        )
-    listed = GoalSet(goals, contexts)
-    if is_shuffled or count is None or count >= len(goals):
-        return GivenGoals(listed, listed.rows(slice(count)))
-    points = robot.goal_space.to_unit(goals)
-    if robot.context_space and contexts is not None:
-        points = np.hstack([points, robot.context_space.to_unit(contexts)])
-    return GivenGoals(listed, listed.rows(_fair_sample(points, count)))
+    if not robot.has("set_contexts") and any(p.contexts is not None for p in listed.values()):
+        raise _needs_contexts(robot)
+
+    def choose(part: GoalSet, dimensions: list[int]) -> GoalSet:
+        if is_shuffled or count is None or count >= len(part.goals):
+            return part.rows(slice(count))
+        points = space.to_unit(part.goals)[:, dimensions]
+        if robot.context_space and part.contexts is not None:
+            points = np.hstack([points, robot.context_space.to_unit(part.contexts)])
+        return part.rows(_fair_sample(points, count))
+
+    groups = goal_spaces(space)
+    chosen = {name: choose(part, groups[name]) for name, part in listed.items()}
+    untested = dict.fromkeys(groups, why)
+    return GivenGoals(*(GoalSet.joined(space, each, untested) for each in (listed, chosen)))
+
+
+def own_goals(robot: Robot) -> dict[str, GoalSet]:
+    """Return the environment's `test_goals` and `test_contexts`, for each group that has any."""
+    space, starts = robot.goal_space, robot.context_space
+    if (goals := robot.optional("test_goals")) is None:
+        return {}
+    contexts, groups = robot.optional("test_contexts") if starts else None, goal_spaces(space)
+    what = f"test_goals of the {robot.part}"
+    if space.groups and isinstance(goals, Mapping):
+        if unknown := [name for name in goals if name not in groups]:
+            raise InputError(
+                f'The {what} name "{unknown[0]}", which is no group.'
+                f"{suggestion(unknown[0], groups)} There are: {', '.join(groups):.300}."
+            )
+        narrow = {
+            name: as_rows(goals[name], f'The {what} for "{name}"', len(dimensions))
+            for name, dimensions in groups.items()
+            if name in goals
+        }
+    else:
+        whole = as_rows(goals, what, space.dim)
+        narrow = {name: whole[:, dimensions] for name, dimensions in groups.items()}
+
+    def contexts_of(name: str) -> Floats | None:
+        if starts is None or contexts is None:
+            return None
+        own = contexts.get(name, ()) if name and isinstance(contexts, Mapping) else contexts
+        rows = as_rows(own, f"test_contexts of the {robot.part}", starts.dim)
+        if len(rows) != len(narrow[name]):
+            raise _needs_contexts(robot)
+        return rows
+
+    return {
+        name: GoalSet(widened(rows, groups[name], space.dim), contexts_of(name))
+        for name, rows in narrow.items()
+        if len(rows)
+    }
+
+
+def _from_file(config: RunConfig, file: str, robot: Robot) -> dict[str, GoalSet]:
+    """Return a file's goals, for each group whose columns it has."""
+    space, path = robot.goal_space, config.base / file
+    given = dimensions_in(path, space) if space.groups else list(range(space.dim))
+    groups = {name: each for name, each in goal_spaces(space).items() if {*each} <= {*given}}
+    if len(given) < space.dim and (idle := sorted(set(given).difference(*groups.values()))):
+        labels = space.labels("goal_")
+        wanted = next((each for each in space.groups.values() if idle[0] in each), None)
+        if wanted or not groups:
+            wanted = wanted or next(iter(space.groups.values()))
+            raise InputError(
+                f'{path} has the column "{labels[idle[0]]}", but goals are tested by group. '
+                f"Give all columns of a group: {', '.join(labels[i] for i in wanted):.300}."
+            )
+    goals, contexts = read_goals(path, space, robot.context_space, robot.units, given)
+    listed = GoalSet(widened(goals, given, space.dim), contexts)
+    return {name: listed.projected(dimensions) for name, dimensions in groups.items()}
+
+
+def _needs_contexts(robot: Robot) -> InputError:
+    return InputError(
+        f"To test from given contexts, the {robot.part} needs set_contexts(contexts), "
+        "and test_contexts one row for each test goal."
+    )
 
 
 def _fair_sample(points: Floats, count: int) -> Ints:
@@ -104,7 +219,7 @@ def _fair_sample(points: Floats, count: int) -> Ints:
 
     The cells hold equally many points, so the sample is crowded where the points are.
     """
-    rng = np.random.default_rng(_SEARCH_SEED)
+    rng = np.random.default_rng(SEED)
 
     def choose(rows: Ints, count: int) -> list[int]:
         if count == 1:
@@ -115,132 +230,3 @@ def _fair_sample(points: Floats, count: int) -> Ints:
         return choose(rows[:cut], half) + choose(rows[cut:], count - half)
 
     return np.array(choose(np.lexsort(points.T), count))
-
-
-def search_cost(config: RunConfig, *, real: bool, has_contexts: bool) -> int:
-    """Return the most rollouts that `search_goals` takes."""
-    count, search = config.evaluation.count or DEFAULT_COUNT, config.evaluation.search
-    if has_contexts:
-        return count if real else _ATTEMPTS * count
-    if real:
-        return search or count
-    return (search or DEFAULT_SEARCH) + REPEATS * (count + count // 4)
-
-
-def search_goals(config: RunConfig, bench: Bench) -> GoalSet:
-    """Find reachable, spread-out goals, in a way that no run's seed or method affects."""
-    robot, count = bench.robot, config.evaluation.count or DEFAULT_COUNT
-    for attempt in itertools.count():
-        rng, moves = np.random.default_rng(_SEARCH_SEED + attempt), bench.moves
-        if robot.context_space and not robot.is_real:
-            found = _from_fresh_contexts(bench, count, rng)
-        else:
-            with bench.lent(f"search {attempt + 1}") as mover:
-                found = _search(robot, mover, config.evaluation.search, count, rng)
-        if len(found.goals):
-            return found
-        # The journal may hold only a search that failed before the robot was mended.
-        if not robot.is_real or bench.moves > moves:
-            break
-    raise ComponentError(
-        f"The {robot.part} gave no finite outcome inside its goal space, so there is nothing "
-        "to test on. Check its rollout() and its goal_space."
-    )
-
-
-def _search(
-    robot: Robot, mover: Mover, rollouts: int | None, count: int, rng: np.random.Generator
-) -> GoalSet:
-    if robot.is_real and (rollouts is None or robot.context_space):
-        return _from_random_moves(robot, mover, count, rng)
-    actions, outcomes = _seek(robot, mover, rollouts or DEFAULT_SEARCH, rng)
-    if not len(outcomes):
-        return GoalSet(outcomes, None)
-    if robot.is_real:
-        return GoalSet(outcomes[_farthest_first(robot.goal_space.to_unit(outcomes), count)], None)
-    return GoalSet(_repeatable(robot, mover, actions, outcomes, count, rng), None)
-
-
-def _from_random_moves(robot: Robot, mover: Mover, count: int, rng: np.random.Generator) -> GoalSet:
-    """Return where a real robot goes on random actions, and from where if it can be put back."""
-    starts: list[Any] = []
-    ends = []
-    for action in robot.action_space.sample(rng, count):
-        starts.append(mover.contexts(1))
-        ends.append(mover.rollout(action[None]))
-    placeable = robot.context_space and robot.has("set_contexts")
-    found = GoalSet(np.vstack(ends), np.vstack(starts) if placeable else None)
-    return found.rows(np.flatnonzero(_inside(robot.goal_space, found.goals)))
-
-
-def _seek(
-    robot: Robot, mover: Mover, rollouts: int, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """Return the unit actions and the outcomes of a novelty search, inside the goal space."""
-    space, unit = robot.action_space, robot.action_space.unit
-    actions, outcomes = np.empty((0, space.dim)), np.empty((0, robot.goal_space.dim))
-    rounds = rollouts // _SEARCH_BATCH
-    for done in range(rounds):
-        tried = unit.sample(rng, _SEARCH_BATCH)
-        if done >= rounds // 5 and len(outcomes) > 1:
-            points = robot.goal_space.to_unit(outcomes)
-            sample = rng.integers(len(points), size=20 * _SEARCH_BATCH)
-            gaps, _ = scipy.spatial.cKDTree(points).query(points[sample], min(6, len(points)))
-            parents = actions[sample[gaps.mean(axis=1).argsort()[-_SEARCH_BATCH:]]]
-            sizes = 10 ** rng.uniform(-2, -0.7, (_SEARCH_BATCH, 1))
-            tried = unit.clip(parents + sizes * rng.standard_normal(parents.shape))
-        results = mover.rollout(space.from_unit(tried))
-        inside = _inside(robot.goal_space, results)
-        actions = np.vstack([actions, tried[inside]])
-        outcomes = np.vstack([outcomes, robot.goal_space.clip(results[inside])])
-    return actions, outcomes
-
-
-def _repeatable(
-    robot: Robot,
-    mover: Mover,
-    actions: Floats,
-    outcomes: Floats,
-    count: int,
-    rng: np.random.Generator,
-) -> Floats:
-    """Return spread-out outcomes that repeat best: flukes and lucky noise are unfair goals."""
-    space, goal_space = robot.action_space, robot.goal_space
-    spread = _farthest_first(goal_space.to_unit(outcomes), count + count // 4)
-    actions, outcomes = actions[spread], outcomes[spread]
-    tried = space.from_unit(actions)
-    misses = misses_on_repeating(mover.rollout, (space, goal_space), tried, outcomes, _JITTER, rng)
-    return outcomes[np.sort(misses.argsort()[:count])]  # A failure gives NaN, which sorts last.
-
-
-def _from_fresh_contexts(bench: Bench, count: int, rng: np.random.Generator) -> GoalSet:
-    """Copy i starts each test where it starts here, so what it reaches here is a fair goal."""
-    robot = bench.robot
-    goals: Floats | None = None
-    for _ in range(_ATTEMPTS):
-        with bench.lent("search") as mover:
-            contexts = mover.contexts(count)
-            outcomes = mover.rollout(robot.action_space.sample(rng, count))
-        outcomes[~_inside(robot.goal_space, outcomes)] = np.nan
-        goals = outcomes if goals is None else np.where(np.isnan(goals), outcomes, goals)
-        reached = ~np.isnan(goals[:, 0])
-        if reached.all():
-            break
-    placeable = robot.has("set_contexts")
-    if not placeable:  # Goal i is for copy i, so the goals end at the first gap.
-        reached = np.logical_and.accumulate(reached)
-    assert goals is not None and contexts is not None  # noqa: PT018
-    return GoalSet(goals[reached], contexts[reached] if placeable else None)
-
-
-def _inside(space: Box, outcomes: Floats) -> Bools:
-    with np.errstate(invalid="ignore", over="ignore"):  # A failure gives NaN, which is not inside.
-        return space.distance(space.clip(outcomes), outcomes) <= 1e-9 * space.width.max()
-
-
-def _farthest_first(points: Floats, count: int) -> list[int]:
-    chosen, gaps = [0], np.linalg.norm(points - points[0], axis=1)
-    while len(chosen) < count and gaps.max() > 0:
-        chosen.append(int(gaps.argmax()))
-        gaps = np.minimum(gaps, np.linalg.norm(points - points[chosen[-1]], axis=1))
-    return chosen

@@ -1,84 +1,25 @@
 """What a run left in its folder. Reading it needs none of the run's plugins."""
 
 import itertools
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import attrs
 import numpy as np
-from numpy.typing import NDArray
 
 from autotelic.arrays import Bools, Columns, Floats, Ints
 from autotelic.errors import InputError
 from autotelic.runs import journal
-from autotelic.runs.evaluation import FIGURES, Evaluation
+from autotelic.runs.evaluation import FIGURES, SCORES, Evaluation
+from autotelic.runs.goal_sets import stored_goals
 from autotelic.runs.robot import succeeded
+from autotelic.runs.snapshots import GroupState, RegionMap, Snapshot
 from autotelic.spaces import Box
 from autotelic.storage import rollouts
-from autotelic.storage.files import read_json, read_tree, reading, write_tree
+from autotelic.storage.files import read_json, read_tree, reading
 from autotelic.storage.folder import Folder
-from autotelic.storage.saving import Explorer
 from autotelic.trials.table import WITHDRAWN, Table
-
-
-@attrs.frozen(kw_only=True, eq=False)
-class RegionMap:
-    """The regions at one time, in the units of the space that the method explores."""
-
-    rollouts: int
-    low: NDArray[np.float32]
-    """(b, dim): the lower corner of each box."""
-    high: NDArray[np.float32]
-    owners: Ints
-    """(b,): the region of each box."""
-    interest: Floats
-    """(r,): the interest of each region."""
-    counts: Ints
-    """(r,): the goals in each region."""
-
-    @classmethod
-    def of(cls, explorer: Explorer) -> "RegionMap | None":
-        """Return an Explorer's regions now, if it has any."""
-        group = explorer.learner.whole
-        if (regions := group.knowledge.regions) is None:
-            return None
-        has_goals = explorer.learner.setup.recipe.method.explores == "goals"
-        space = group.space if has_goals else explorer.action_space
-        with group.parts["interest"].undisturbed():  # It may draw random numbers, or count calls.
-            scores = regions.interest()
-        return cls(
-            rollouts=explorer.rollouts,
-            low=space.from_unit(regions.low).astype(np.float32),
-            high=space.from_unit(regions.high).astype(np.float32),
-            owners=regions.owners,
-            interest=scores,
-            counts=regions.counts,
-        )
-
-
-def write_snapshot(
-    path: Path, rollouts: int, evaluation: Evaluation | None, regions: RegionMap | None
-) -> None:
-    """Write what `read_snapshot` returns."""
-    tree = {
-        "rollouts": rollouts,
-        "evaluation": evaluation and attrs.asdict(evaluation),
-        "regions": regions and attrs.asdict(regions),
-    }
-    write_tree(path, tree)
-
-
-def read_snapshot(path: Path) -> tuple[int, Evaluation | None, RegionMap | None]:
-    """Return a snapshot's number of rollouts, its test and its regions."""
-    tree = read_tree(path)
-    with reading(path):
-        evaluation, regions = tree["evaluation"], tree["regions"]
-        return (
-            tree["rollouts"],
-            evaluation and Evaluation(**evaluation),
-            regions and RegionMap(**regions),
-        )
 
 
 def titles(role: str, space: Box | None) -> list[str]:
@@ -133,8 +74,22 @@ class Run:
 
     @property
     def error(self) -> float | None:
-        """The error at the latest test. It is None with tests off, or if the robot had died."""
+        """The error at the latest test. It is None with tests off, or if the robot had died.
+
+        With groups it is the mean of `errors`.
+        """
         return self.summary.get("error")
+
+    @property
+    def errors(self) -> dict[str, float]:
+        """Each tested group's error at the latest test."""
+        groups = self.summary.get("groups", {}).items()
+        return {name: each["error"] for name, each in groups if each.get("error") is not None}
+
+    @cached_property
+    def untested(self) -> dict[str, str]:
+        """The reason for each group that has no test goals, in a run that has some."""
+        return tests.untested if (tests := stored_goals(self._files)) else {}
 
     @property
     def actions(self) -> Floats:
@@ -153,8 +108,14 @@ class Run:
 
     @property
     def goals(self) -> Floats:
-        """(n, k): what each rollout aimed at, or NaN."""
+        """(n, k): what each rollout aimed at. It is NaN where that left a dimension free."""
         return self._rollouts[0]["goal"]
+
+    @property
+    def goal_groups(self) -> list[str | None]:
+        """The group in which each rollout's goal was chosen, if any."""
+        names = [*self.goal_space.groups] if self.explores == "goals" else []
+        return [names[i] if names and i >= 0 else None for i in self._rollouts[0]["group"].tolist()]
 
     @property
     def competences(self) -> Floats:
@@ -183,7 +144,7 @@ class Run:
 
     @cached_property
     def test_goals(self) -> Floats:
-        """(m, k)"""
+        """(m, k). A group's goals are NaN in the other dimensions."""
         if not self._files.tests.exists():
             return np.empty((0, self.goal_space.dim))
         return read_tree(self._files.tests, "goals")
@@ -191,7 +152,7 @@ class Run:
     @cached_property
     def evaluations(self) -> list[Evaluation]:
         """Each test, oldest first."""
-        tests = [found for path in self._files.snapshots() if (found := read_snapshot(path)[1])]
+        tests = [each.evaluation for each in self._snapshots() if each.evaluation]
         with reading(self._files.tests):
             return [
                 test.rescored(self.goal_space, self.test_goals) if test.failed_tests else test
@@ -201,19 +162,31 @@ class Run:
     @cached_property
     def regions(self) -> list[RegionMap]:
         """The regions at each test, oldest first. It is empty if the method has none."""
-        return [found for path in self._files.snapshots() if (found := read_snapshot(path)[2])]
+        return [each.regions for each in self._snapshots() if each.regions]
+
+    @cached_property
+    def groups(self) -> dict[str, list[GroupState]]:
+        """Each group's `share` of goals, `interest`, `error` and `regions`, at each test."""
+        moments = [each.groups for each in self._snapshots() if each.groups]
+        return {name: [each[name] for each in moments] for name in self.goal_space.groups}
 
     def table(self, name: str = "rollouts") -> dict[str, Any]:
-        """Return the "rollouts", as `export` prints them, or the "results" of its tests.
+        """Return the "rollouts", as `export` prints them, the "results" of its tests, or "groups".
 
         It is a dict of columns, which `pandas.DataFrame` and `polars.DataFrame` take as it is.
         """
         if name == "results":
             tests = [test.figures() for test in self.evaluations]
             return {key: [test[key] for test in tests] for key in FIGURES}
+        if name == "groups":
+            return self._groups_table()
         if name != "rollouts":
-            raise InputError(f'A run has the tables "rollouts" and "results", not {name!r:.80}.')
+            raise InputError(
+                f'A run has the tables "rollouts", "results" and "groups", not {name!r:.80}.'
+            )
         table: dict[str, Any] = {"rollout": np.arange(1, self.rollouts + 1)}
+        if self.goal_space.groups:
+            table["group"] = self.goal_groups
         for role, space, rows in (
             ("context", self.context_space, self.contexts),
             ("goal", self.goal_space, self.goals),
@@ -229,6 +202,21 @@ class Run:
                 title = f"metadata_{title}"
             table[title] = [self.metadata.get(row, {}).get(key) for row in range(self.rollouts)]
         return table
+
+    def _groups_table(self) -> dict[str, list[Any]]:
+        """Return a row for each group at each test, with None for a figure that it lacks."""
+        scores = {test.rollouts: test.groups for test in self.evaluations}
+        rows = [
+            [state.rollouts, name, state.share, state.interest]
+            + [getattr(scores.get(state.rollouts, {}).get(name), key, None) for key in SCORES]
+            for states in zip(*self.groups.values(), strict=True)
+            for name, state in zip(self.groups, states, strict=True)
+        ]
+        header = ("rollouts", "group", "share", "interest", *SCORES)
+        return {title: [row[i] for row in rows] for i, title in enumerate(header)}
+
+    def _snapshots(self) -> Iterator[Snapshot]:
+        return map(Snapshot.read, self._files.snapshots())
 
     @cached_property
     def _rollouts(self) -> tuple[Columns, dict[int, Any]]:

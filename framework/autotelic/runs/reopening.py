@@ -42,4 +42,5 @@ def reopen_environment(
                 f"The {role} of the {part} has {here.dim if here else 0} dimensions, but the run's "
                 f"has {space.dim if space else 0}. Choose an environment for the same robot."
             )
+    robot.set_time(folder.committed())
     return robot

@@ -13,7 +13,6 @@ from autotelic.arrays import Bools, Floats
 from autotelic.errors import AutotelicError, ComponentError, InputError, describe
 from autotelic.host.building import Hosted, stream
 from autotelic.host.parts import Part
-from autotelic.rows import as_rows
 from autotelic.spaces import Box
 from autotelic.trials.metadata import notes_for
 from autotelic.trials.table import is_sound
@@ -85,10 +84,10 @@ class Robot(Hosted):
         except Exception as error:
             raise self.fault(f"failed in {name}: {describe(error)}") from error
 
-    def optional_rows(self, name: str, space: Box) -> Floats | None:
-        """Return an optional attribute that holds points of a space, or None."""
-        value = self.optional(name)
-        return None if value is None else as_rows(value, f"{name} of the {self.part}", space.dim)
+    def set_time(self, rollouts: int) -> None:
+        """Tell an environment that changes how many exploring rollouts have been made."""
+        if self.has("set_time"):
+            self.call("set_time", rollouts)
 
     def at_once(self, n: int) -> int:
         """Return how many of n actions can be chosen before any of them is carried out."""

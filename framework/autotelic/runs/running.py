@@ -14,21 +14,16 @@ from autotelic.errors import InputError
 from autotelic.explorer.recipe import as_if_piloted, pilot_limits
 from autotelic.host.parts import Part, split_spec
 from autotelic.runs import costs, journal, manifests
-from autotelic.runs.bench import Bench
 from autotelic.runs.driver import Driver
-from autotelic.runs.goal_sets import (
-    DEFAULT_COUNT,
-    GivenGoals,
-    GoalSet,
-    given_goals,
-    search_cost,
-    stored_goals,
-)
+from autotelic.runs.goal_search import most_goals, search_cost
+from autotelic.runs.goal_sets import GivenGoals, GoalSet, given_goals, goal_spaces, stored_goals
+from autotelic.runs.lending import Lender
 from autotelic.runs.progress import Callback, progress_bar
 from autotelic.runs.provenance import Code, code_of
 from autotelic.runs.record import Run
 from autotelic.runs.robot import Robot
 from autotelic.runs.watchdog import watched
+from autotelic.spaces import Box
 from autotelic.storage.files import read_json, reading
 from autotelic.storage.folder import Folder, claimed
 from autotelic.storage.saving import Explorer
@@ -41,6 +36,7 @@ class Findings(NamedTuple):
 
     real: bool
     has_contexts: bool
+    goal_space: Box
     given: GivenGoals | None
 
 
@@ -48,7 +44,8 @@ def check(config: RunConfig, robot: Robot | None = None) -> Findings:
     """Refuse a config that cannot run, by building all that it names. It makes no rollout."""
     with _robot(config, 1, robot) as robot:
         _explorer(config, robot)
-        return Findings(robot.is_real, bool(robot.context_space), given_goals(config, robot))
+        given = given_goals(config, robot)
+        return Findings(robot.is_real, bool(robot.context_space), robot.goal_space, given)
 
 
 def refuse_unasked_pilot(config: RunConfig) -> None:
@@ -62,13 +59,17 @@ def refuse_unasked_pilot(config: RunConfig) -> None:
         )
 
 
-def costs_of(config: RunConfig, folder: Folder, goals: int, *, real: bool) -> costs.Costs:
-    """Return the most rollouts that the rest of a run takes, with this many test goals."""
+def costs_of(
+    config: RunConfig, folder: Folder, space: Box, tests: GoalSet | None, *, real: bool
+) -> costs.Costs:
+    """Return the most rollouts that the rest of a run takes. No `tests` means a search."""
+    goals = len(tests.goals) if tests else most_goals(config, space)
     summary = read_json(folder.summary) if folder.summary.exists() else {}
     tested_at, found = summary.get("rollouts", 0), costs.Costs()
     found[costs.LEARNING] = config.budget - folder.committed()
     if tested_at < config.budget or summary.get("error") is None:
-        found[costs.TESTS] = costs.of_tests(config, goals, tested_at, real=real)
+        groups = len(goal_spaces(space))
+        found[costs.TESTS] = costs.of_tests(config, goals, groups, tested_at, real=real)
     if not _has_had_pilot(folder):
         found[costs.PILOT] = config.pilot_rollouts
     return found
@@ -111,7 +112,7 @@ def execute(
         manifest = manifests.open_run(
             folder, config, explorer, robot, given, code=code, accept_changes=accept_changes
         )
-        bench = stack.enter_context(contextlib.closing(Bench(robot, out / journal.NAME)))
+        lender = stack.enter_context(contextlib.closing(Lender(robot, out / journal.NAME)))
         if tests:
             tests = stored_goals(folder) or tests
         else:
@@ -120,19 +121,22 @@ def execute(
                 tests = stored_goals(folder) or (given.chosen if given else None)
             _announce(config, folder, robot, tests)
         if config.pilot_rollouts:
-            explorer = _explorer(config, robot, _piloted(config, folder, manifest, bench, progress))
-        driver = Driver(config, folder, explorer, bench, manifest)
+            explorer = _explorer(
+                config, robot, _piloted(config, folder, manifest, lender, progress)
+            )
+        driver = Driver(config, folder, explorer, lender, manifest)
         _drive(driver, explorer, config.budget, tests, callback, progress)
 
 
 def _announce(config: RunConfig, folder: Folder, robot: Robot, tests: GoalSet | None) -> None:
-    real = robot.is_real
-    goals = len(tests.goals) if tests else config.evaluation.count or DEFAULT_COUNT
-    found = costs_of(config, folder, goals, real=real)
+    real, space = robot.is_real, robot.goal_space
+    found = costs_of(config, folder, space, tests, real=real)
     if not tests:
-        found[costs.SEARCH] = search_cost(config, real=real, has_contexts=bool(robot.context_space))
+        found[costs.SEARCH] = search_cost(
+            config, space, real=real, has_contexts=bool(robot.context_space)
+        )
     costs.announce(found, real=real)
-    if not goals and config.evaluation.count != 0 and found[costs.LEARNING]:
+    if tests and not len(tests.goals) and config.evaluation.count != 0 and found[costs.LEARNING]:
         logger.warning(
             "The robot counts as real, so it is not tested. To turn tests on, set "
             "evaluation.count, or if it is a simulator give its class: simulated = True"
@@ -156,13 +160,17 @@ def _drive(
 
 
 def _piloted(
-    config: RunConfig, folder: Folder, manifest: dict[str, Any], bench: Bench, progress: str | None
+    config: RunConfig,
+    folder: Folder,
+    manifest: dict[str, Any],
+    lender: Lender,
+    progress: str | None,
 ) -> Part:
     """Return the limits with the options that a pilot run finds for them (section IV-E)."""
     limits, looser = config.recipe.parts["limits"], pilot_limits(config.recipe)
     assert looser is not None
     if not manifest["pilot_rollouts"]:
-        robot, rollouts = bench.robot, config.pilot_rollouts
+        robot, rollouts = lender.robot, config.pilot_rollouts
         pilot = attrs.evolve(
             config,
             recipe=config.recipe.with_part(looser),
@@ -177,7 +185,7 @@ def _piloted(
         own = manifests.open_run(
             files, pilot, explorer, robot, None, code=code, accept_changes=True
         )
-        driver = Driver(pilot, files, explorer, bench, own, purpose="pilot")
+        driver = Driver(pilot, files, explorer, lender, own, purpose="pilot")
         untested = GoalSet.none(robot.goal_space)
         with robot.undisturbed():
             _drive(driver, explorer, rollouts, untested, None, progress and "Pilot")

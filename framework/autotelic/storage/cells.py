@@ -69,6 +69,12 @@ def find_title(titles: Sequence[str], name: str) -> list[int]:
     return exact or alike
 
 
+def titled(titles: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Return the places of the names that `find_title` would find."""
+    readings = {_folded(reading) for title in titles for reading in _readings(title)}
+    return [i for i, name in enumerate(names) if _folded(name) in readings]
+
+
 def check_unit(title: str, name: str, unit: str | None) -> None:
     """Refuse the column for `name` if its title gives another unit than `unit`.
 

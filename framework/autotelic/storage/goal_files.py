@@ -4,24 +4,33 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autotelic.arrays import Floats
-from autotelic.errors import InputError
+from autotelic.errors import InputError, suggestion
 from autotelic.spaces import Box
-from autotelic.storage.cells import MAX_MAGNITUDE, check_unit, find_title, parse_number
+from autotelic.storage.cells import MAX_MAGNITUDE, check_unit, find_title, parse_number, titled
 from autotelic.storage.sheets import Sheet, parse_sheet
 from autotelic.storage.text import read_text
 
-__all__ = ["MAX_MAGNITUDE", "parse_number", "read_goals"]
+__all__ = ["MAX_MAGNITUDE", "dimensions_in", "parse_number", "read_goals"]
 
 MAX_MEGABYTES = 20
 
 
 def read_goals(
-    path: Path, space: Box, contexts: Box | None = None, units: Sequence[str] | None = None
+    path: Path,
+    space: Box,
+    contexts: Box | None = None,
+    units: Sequence[str] | None = None,
+    on: Sequence[int] | None = None,
 ) -> tuple[Floats, Floats | None]:
     """Return a file's goals, and its contexts if it has a column for each of those too.
 
     `units` are the environment's, if it gives any. A column in another unit is refused.
+    With `on`, the goals have only those dimensions, in that order.
     """
+    if on is not None and list(on) != list(range(space.dim)):
+        part, labels = space.select(on), space.labels("goal_")
+        space = Box(part.low, part.high, [labels[i] for i in on])
+        units = units and [dict(enumerate(units)).get(i, "") for i in on]
     text = read_text(path, MAX_MEGABYTES)
     try:
         sheet = parse_sheet(text, lambda titles: bool(_names(titles, space, "goal")), space.dim)
@@ -35,6 +44,36 @@ def read_goals(
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
     return values[:, : space.dim], values[:, space.dim :] if extra else None
+
+
+def dimensions_in(path: Path, space: Box) -> list[int]:
+    """Return the dimensions that a file's header names, or all of them if it names none."""
+    text, labels = read_text(path, MAX_MEGABYTES), space.labels("")
+
+    def named(titles: list[str]) -> tuple[str, list[int]]:
+        for prefix in ("goal_", "") if space.names else ("goal_",):
+            if found := titled(titles, [prefix + label for label in labels]):
+                return prefix, found
+        return "", []
+
+    try:
+        whole = parse_sheet(text, lambda titles: bool(_names(titles, space, "goal")), space.dim)
+        header = parse_sheet(text, lambda titles: bool(named(titles)[1]), 1).header
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    prefix, found = named(header.cells)
+    if not found or _names(whole.header.cells, space, "goal"):
+        return list(range(space.dim))
+    # A misspelt title must not pass for a dimension that was left free.
+    free = [label for i, label in enumerate(labels) if i not in found]
+    for title in header.cells:
+        is_other = title.casefold().startswith(prefix) and not named([title])[1]
+        if is_other and (hint := suggestion(title[len(prefix) :], free)):
+            raise InputError(
+                f'{path}: line {header.line} has "{title}", which is no dimension of the goal.'
+                f"{hint} Correct it, or remove the column."
+            )
+    return found
 
 
 def _names(titles: list[str], space: Box, role: str) -> list[str]:

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 import attrs
 import numpy as np
 
-from autotelic.arrays import Bools, Floats
-from autotelic.runs.evaluation import Evaluation
+from autotelic.arrays import Floats
+from autotelic.runs.evaluation import Evaluation, misses
 from autotelic.runs.record import Run
-from autotelic.runs.robot import succeeded
 
 
 def worst_misses(runs: Iterable[Run]) -> Floats:
@@ -21,21 +20,18 @@ def worst_misses(runs: Iterable[Run]) -> Floats:
         space = run.goal_space
         worst = np.maximum(worst, np.linalg.norm([space.width, space.unit.width], axis=1))
         for test in run.evaluations:
-            misses, failed = _misses(run, test)
-            worst = np.maximum(worst, misses[:, ~failed].max(axis=1, initial=0))
+            missed, failed = misses(space, run.test_goals, test.outcomes)
+            worst = np.maximum(worst, missed[:, ~failed].max(axis=1, initial=0))
             worst = np.maximum(worst, [test.nearest_error, test.nearest_scaled_error])
     return worst
 
 
 def rescored(run: Run, worst: Floats) -> list[Evaluation]:
     """Return a run's tests, with each failed test rollout counted as the study's worst miss."""
-
-    def rescore(test: Evaluation) -> Evaluation:
-        misses, failed = _misses(run, test)
-        error, scaled_error = np.where(failed, worst[:, None], misses).mean(axis=1).tolist()
-        return attrs.evolve(test, error=error, scaled_error=scaled_error)
-
-    return [rescore(test) if test.failed_tests else test for test in run.evaluations]
+    return [
+        test.rescored(run.goal_space, run.test_goals, worst) if test.failed_tests else test
+        for test in run.evaluations
+    ]
 
 
 def for_failed_run(like: Sequence[Evaluation], worst: Floats) -> list[Evaluation]:
@@ -51,15 +47,7 @@ def for_failed_run(like: Sequence[Evaluation], worst: Floats) -> list[Evaluation
             coverage=0.0,
             failed_tests=0,
             outcomes=test.outcomes[:0],
+            groups={},
         )
         for test in like
     ]
-
-
-def _misses(run: Run, test: Evaluation) -> tuple[Floats, Bools]:
-    """Return each goal's miss, as a row for each scale, and which rollouts failed."""
-    space, goals = run.goal_space, run.test_goals
-    with np.errstate(invalid="ignore", over="ignore"):
-        scaled = space.unit.distance(space.to_unit(goals), space.to_unit(test.outcomes))
-        misses = np.array([space.distance(goals, test.outcomes), scaled])
-    return misses, ~succeeded(space, test.outcomes)

@@ -8,9 +8,10 @@ from typing import Any
 from autotelic.config.run_config import RunConfig, resolve_run
 from autotelic.errors import InputError
 from autotelic.runs import costs, manifests
-from autotelic.runs.bench import Bench
-from autotelic.runs.goal_sets import DEFAULT_COUNT, GoalSet, search_cost, search_goals, stored_goals
+from autotelic.runs.goal_search import search_cost, search_goals
+from autotelic.runs.goal_sets import GoalSet, stored_goals
 from autotelic.runs.journal import holds_moves
+from autotelic.runs.lending import Lender
 from autotelic.runs.provenance import Code, changed_code, refusal
 from autotelic.runs.record import Run
 from autotelic.runs.running import Findings, costs_of
@@ -75,14 +76,13 @@ class Plan:
         totals, searched = {False: costs.Costs(), True: costs.Costs()}, set()
         for name, seed in self._due:
             config, key = self.variants[name].config, self._keys[name]
-            real, has_contexts, _ = self._findings[name]
-            tests = self._tests.get(key)
-            goals = len(tests.goals) if tests else config.evaluation.count or DEFAULT_COUNT
-            totals[real] += costs_of(config, Folder(self._folder.run(name, seed)), goals, real=real)
+            real, has_contexts, space, _ = self._findings[name]
+            tests, folder = self._tests.get(key), Folder(self._folder.run(name, seed))
+            totals[real] += costs_of(config, folder, space, tests, real=real)
             if not tests and key not in searched:
                 searched.add(key)
                 totals[real][costs.SEARCH] += search_cost(
-                    config, real=real, has_contexts=has_contexts
+                    config, space, real=real, has_contexts=has_contexts
                 )
         costs.announce(totals[False], real=False)
         costs.announce(totals[True], real=True, always=True)
@@ -108,9 +108,9 @@ class Plan:
             blamed(name),
             watched(config.timeout),
             robots.lent(config, cores) as robot,
-            contextlib.closing(Bench(robot, journal)) as bench,
+            contextlib.closing(Lender(robot, journal)) as lender,
         ):
-            return search_goals(config, bench)
+            return search_goals(config, lender)
 
     def _known_tests(self, kept: Mapping[str, list[Folder]]) -> dict[Hashable, GoalSet]:
         """Return the goals that take no search. New runs get those that stored runs have."""

@@ -14,6 +14,7 @@ from autotelic.conformance.subjects import Subject
 from autotelic.conformance.violations import during, require
 from autotelic.errors import ComponentError
 from autotelic.rows import as_rows
+from autotelic.runs.goal_sets import goal_spaces, own_goals
 from autotelic.runs.robot import Robot
 from autotelic.spaces import Box
 from autotelic.storage.files import pack, unpack
@@ -67,12 +68,16 @@ def check_attributes(subject: Subject) -> None:
         space, starts = robot.goal_space, robot.context_space
         if (origin := robot.optional("origin")) is not None:
             as_rows(origin, "origin", space.dim, 1)
-        goals = robot.optional_rows("test_goals", space)
-        require(goals is None or _inside(goals, space), "Some test goals lie outside goal_space.")
-        if starts and (contexts := robot.optional_rows("test_contexts", starts)) is not None:
-            require(_inside(contexts, starts), "Some test contexts lie outside context_space.")
-            paired = goals is not None and len(goals) == len(contexts)
-            require(paired, "test_contexts does not have one row for each test goal.")
+        tested = own_goals(robot)
+        for name, tests in tested.items():
+            on, whose = goal_spaces(space)[name], f' for "{name}"' * bool(name)
+            inside = _inside(tests.goals[:, on], space.select(on))
+            require(inside, f"Some test goals{whose} lie outside goal_space.")
+            if starts and tests.contexts is not None:
+                inside = _inside(tests.contexts, starts)
+                require(inside, f"Some test contexts{whose} lie outside context_space.")
+        paired = bool(tested) or not starts or robot.optional("test_contexts") is None
+        require(paired, "test_contexts does not have one row for each test goal.")
         if (units := robot.optional("units")) is not None:
             texts = not isinstance(units, str) and all(isinstance(unit, str) for unit in units)
             require(texts and len(units) == space.dim, f"units is not {space.dim} texts: {units!r}")

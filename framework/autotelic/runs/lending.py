@@ -73,7 +73,7 @@ class JournalledRobot:
 Mover = Robot | JournalledRobot
 
 
-class Bench:
+class Lender:
     """The run's robot, for learning and for the tests and searches that must not disturb it.
 
     A simulator is lent as it was when built, with random numbers that are the same in every test.
@@ -103,10 +103,11 @@ class Bench:
         return JournalledRobot(robot, self.journal, purpose, done) if self.journal else robot
 
     @contextlib.contextmanager
-    def lent(self, purpose: str) -> Iterator[Mover]:
-        """Lend the robot. Whatever is done to a simulator is undone."""
+    def lent(self, purpose: str, rollouts: int) -> Iterator[Mover]:
+        """Lend the robot, at the time of so many rollouts. What a simulator does is undone."""
         robot = self.robot
         if self.journal:
+            robot.set_time(rollouts)
             yield JournalledRobot(robot, self.journal, purpose)
             return
         if not (robot.part.is_object or robot.has("get_state")):
@@ -115,6 +116,7 @@ class Bench:
             robot = self._twin = self._twin or robot.twin()
         with robot.undisturbed():
             robot.set_state(copy.deepcopy(self._start))
+            robot.set_time(rollouts)
             yield robot
 
     def close(self) -> None:
