@@ -118,7 +118,7 @@ def test_a_simulator_that_dies_gives_no_error_until_it_is_mended(run, parts, tmp
 
     for _ in range(2):
         with pytest.raises(autotelic.ComponentError, match="Every rollout of the last test failed"):
-            run(environment=Mortal, callback=kill)
+            run(environment=Mortal, callback=kill, accept_changes=True)
         dead = autotelic.load(tmp_path / "run")
         assert (dead.error, dead.rollouts, dead.summary["failed_tests"]) == (None, 120, 5)
     Mortal.alive = True
