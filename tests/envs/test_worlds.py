@@ -61,7 +61,7 @@ def test_an_action_with_nan_fails_alone(name):
 )
 def test_the_goals_and_what_random_actions_reach_cover_each_other(name, group, options):
     robot = world(name, **options)
-    goals = world(name).reachable_goals[group]
+    goals = world(name).test_goals[group]
     actions = random_actions(robot, 5_000 if name == "tools" else 50_000)
     reached = np.unique(of(group, robot, robot.rollout(actions)), axis=0)
     extent = np.ptp(goals, axis=0).max()
@@ -74,8 +74,8 @@ def test_the_goals_depend_on_no_seed_and_use_none_of_its_numbers(name):
     robot, other = world(name), world(name)
     other.rng = np.random.default_rng(1)
     before = robot.rng.bit_generator.state
-    for group, goals in robot.reachable_goals.items():
-        assert_array_equal(goals, other.reachable_goals[group])
+    for group, goals in robot.test_goals.items():
+        assert_array_equal(goals, other.test_goals[group])
     assert robot.rng.bit_generator.state == before
 
 
@@ -94,7 +94,7 @@ def test_a_film_moves_and_marks_only_the_goal_that_is_set(name):
 def test_a_goal_with_one_free_coordinate_is_drawn_as_a_line():
     goal = np.full(24, np.nan)
     goal[0] = -1
-    last = world("workshop").frames(np.zeros(11), goal)[-1]
+    last = world("workshop").frames(np.zeros(25), goal)[-1]
     assert (last == GOAL).all(axis=2).sum(axis=0).max() > 0.8 * len(last)
 
 
@@ -122,10 +122,10 @@ def test_only_the_die_that_is_hit_is_noisy():
 
 
 def test_the_switch_runs_one_machine_at_a_time():
-    robot, motors = world("workshop"), [1] + [0] * 9
+    robot, motors = world("workshop"), [1] + [0] * 23
     snake, lever = robot.rollout([[-1, *motors], [1, *motors]])
     assert_allclose(snake[:2], [-1.2 * np.sin(1), 0.25 + 1.2 * np.cos(1)])
-    assert_allclose(lever[-2:], [1.3 - 0.2 * np.sin(0.6), -1.35 + 0.2 * np.cos(0.6)])
+    assert_allclose(lever[-2:], [1.3 - 0.16 * np.sin(0.4), -1.35 + 0.16 * np.cos(0.4)])
     assert_array_equal(snake[2:], robot.origin[2:])
     assert_array_equal(lever[:-2], robot.origin[:-2])
 

@@ -71,7 +71,7 @@ class World:
         return self._outcomes(np.zeros((1, len(self.commands))), by_chance=0.0)[0]
 
     @cached_property
-    def reachable_goals(self) -> dict[str, Floats]:
+    def test_goals(self) -> dict[str, Floats]:
         """For each tested object, places that real actions take it to, spread evenly."""
         rng, goals = np.random.default_rng(SEED), {}
         for name in self.tested:

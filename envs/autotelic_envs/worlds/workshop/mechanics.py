@@ -6,7 +6,7 @@ import numpy as np
 from autotelic import Floats, Ints
 from autotelic_envs.worlds.plane import Points, joints_of
 
-MOTORS = 10
+MOTORS = 24
 
 
 @attrs.frozen(kw_only=True)
@@ -28,7 +28,7 @@ class Machine:
 MACHINES = {
     "snake": Machine(base=0.25j, joints=MOTORS, length=1.2, limit=1.0),
     **{
-        f"lever{i + 1}": Machine(base=x - 1.35j, joints=1, length=0.2, limit=0.6)
+        f"lever{i + 1}": Machine(base=x - 1.35j, joints=1, length=0.16, limit=0.4)
         for i, x in enumerate(np.linspace(-1.3, 1.3, 11).tolist())
     },
 }
