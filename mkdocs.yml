@@ -29,6 +29,7 @@ nav:
       - Runs and their folders: runs.md
       - Environments: environments.md
       - Compare methods: compare.md
+      - The scorecard: scorecard.md
       - Clusters: clusters.md
   - Extend it:
       - Write a plugin: plugins.md

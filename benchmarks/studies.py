@@ -23,7 +23,7 @@ from pages import DOCS, fill, markdown
 
 STUDIES = {
     "paper": ("paper", {}),
-    "interest-measures": ("interest-measures", {}),
+    "interest-measures": ("sagg-interest", {}),
     "hervouet": ("hervouet", {}),
     "readings": (Path(__file__).with_name("readings.toml"), {}),
     "paper-mujoco": ("paper", {"environment": "quadruped-mujoco"}),

@@ -45,6 +45,10 @@ MEANINGS = {
     "warmup": "Random actions to start with. The default is the method's, or less in a short run.",
     "seeds": f"In a study: how many seeds, or a list of them. The default is {DEFAULT_SEEDS}.",
     "variants": "In a study: a table for each variant, whose keys override the shared ones.",
+    "vary": "In a study: keys with the values to compare, as `--vary` gives them. "
+    '`"*"` stands for every installed component of the kind.',
+    "environments": "In a study, in place of `environment`: a list of names, or a table for each "
+    "with its own keys. Every variant runs on each, and they make a [scorecard](../scorecard.md).",
 }
 
 

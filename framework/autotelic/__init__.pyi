@@ -38,8 +38,9 @@ from .runs.progress import Progress as Progress
 from .runs.record import Run as Run
 from .spaces import Box as Box
 from .storage.saving import Explorer as Explorer
+from .studies.errors import StudyError as StudyError
 from .studies.record import Study as Study
-from .studies.record import StudyError as StudyError
+from .studies.scorecard import Scorecard as Scorecard
 from .trials.batches import Trials as Trials
 from .trials.memory import Memory as Memory
 from .trials.memory import Records as Records

@@ -14,10 +14,12 @@ from autotelic.runs.manifests import stored_horizon
 from autotelic.runs.progress import Callback
 from autotelic.runs.record import Run
 from autotelic.runs.running import execute
-from autotelic.studies.config import resolve_study
-from autotelic.studies.folder import StudyFolder
-from autotelic.studies.record import Study, StudyError
+from autotelic.studies.environments import resolve_studies
+from autotelic.studies.errors import StudyError
+from autotelic.studies.folder import ScorecardFolder, StudyFolder
+from autotelic.studies.record import Study
 from autotelic.studies.runner import run_study
+from autotelic.studies.scorecard import Scorecard
 
 
 def run(
@@ -72,8 +74,10 @@ def compare(
     progress: bool = False,
     report: bool = True,
     accept_changes: bool = False,
-) -> Study:
+) -> Study | Scorecard:
     """Carry out a study: each variant on each seed. The same call does only the runs it lacks.
+
+    If the config lists `environments`, every variant runs on each, and the result is a `Scorecard`.
 
     Args:
         config: A TOML file, the name of a bundled example, or a dict.
@@ -81,6 +85,7 @@ def compare(
         settings: Changes to the config by dotted key, such as `{"seeds": 20}`.
         vary: Values to compare, by dotted key: `{"interest": ["uct", Surprise()]}`. Several keys
             give a grid. Each run gets its own copy of an object, unless that is a real robot.
+            `"*"` stands for every installed component of the kind.
         jobs: How many runs go at once. The default is one for each core, or all that a cluster
             can take. Results are the same. A real robot's runs go one at a time, in this process.
         scheduler: The address of a Dask scheduler, or a Dask cluster or client.
@@ -94,7 +99,7 @@ def compare(
     out, document = Path(out), read_document(config)
     jobs = None if jobs is None else whole_number(jobs, "jobs", 1, 4096)
     with document.blamed():
-        resolved = resolve_study(document, settings or {}, vary or {})
+        resolved = resolve_studies(document, settings or {}, vary or {})
     run_study(
         resolved,
         document,
@@ -107,19 +112,28 @@ def compare(
     if report:
         write_report(out)
     else:
-        write_results(Study(out))
-    if (study := Study(out)).failures:
+        study = _load_study(out)
+        for record in (study, *(study.studies.values() if isinstance(study, Scorecard) else ())):
+            write_results(record)
+    if (study := _load_study(out)).failures:
         raise StudyError(study)
     return study
 
 
-def load(folder: str | Path) -> Run | Study:
+def load(folder: str | Path) -> Run | Study | Scorecard:
     """Open what `run` or `compare` returned. It runs no code that the folder names."""
-    return Study(folder) if StudyFolder(folder).manifest.exists() else Run(folder)
+    return _load_study(folder) if StudyFolder(folder).manifest.exists() else Run(folder)
 
 
 def write_report(folder: str | Path) -> Path:
     """Draw report.html for a run or a study, finished or not, and return its path."""
-    from autotelic.report.page import write_page  # Importing matplotlib takes half a second.
+    # Importing matplotlib takes half a second.
+    from autotelic.report.page import write_page
+    from autotelic.report.scorecard_page import write_scorecard
 
-    return write_page(load(folder))
+    record = load(folder)
+    return write_scorecard(record) if isinstance(record, Scorecard) else write_page(record)
+
+
+def _load_study(folder: str | Path) -> Study | Scorecard:
+    return Scorecard(folder) if ScorecardFolder(folder).exists() else Study(folder)

@@ -25,7 +25,7 @@ import pytest
 from autotelic.cli import main
 from autotelic.config.documents import read_document
 from autotelic.host.parts import is_unpackaged, split_spec
-from autotelic.studies.config import resolve_study
+from autotelic.studies.environments import resolve_studies
 
 ROOT = Path(__file__).parents[2]
 FENCE = re.compile(r"(?:<!-- (run|skip)\b[^\n]*-->\s*)?^ *```(\w*)[^\n]*\n(.*?)^ *```", re.M | re.S)
@@ -111,8 +111,8 @@ def test_commands_and_their_options_exist(block):
 def test_configs_are_valid(block):
     table = tomllib.loads(block.code)
     use, _ = split_spec("environment", table.get("environment"))
-    if use and not is_unpackaged("environment", use):
-        assert resolve_study(read_document(table), {}, {}).variants
+    if "environments" in table or (use and not is_unpackaged("environment", use)):
+        assert resolve_studies(read_document(table), {}, {})
 
 
 def test_the_example_robot_is_driven_both_ways(new_sandbox):

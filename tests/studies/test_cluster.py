@@ -143,3 +143,19 @@ def test_an_unreachable_scheduler_is_refused(tmp_path, monkeypatch, state):
     assert result.exit_code == 2
     assert f'No Dask scheduler answered at "{address}"' in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_each_environment_of_a_card_takes_its_own_files_along(tmp_path, small, project, dask):
+    del small["environment"]
+    (project / "goals.csv").write_text("x,y\n0.5,0.5\n0.9,0\n")
+    small["environments"] = {
+        "arm": {"evaluation": {"goals": "goals.csv"}},
+        "slider": {"environment": "parts.py:Slider", "evaluation": {"search": 100}},
+    }
+    (project / "study.toml").write_text(tomli_w.dumps(small | {"seeds": 1}))
+    local, remote = (
+        autotelic.compare(project / "study.toml", tmp_path / out, report=False, **keywords)
+        for out, keywords in [("local", {"jobs": 1}), ("remote", {"scheduler": dask})]
+    )
+    assert remote.results == local.results
+    assert {test["environment"] for test in remote.results} == {"arm", "slider"}

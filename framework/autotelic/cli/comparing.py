@@ -13,6 +13,7 @@ from autotelic.errors import InputError
 
 if TYPE_CHECKING:
     from autotelic.studies.record import Study
+    from autotelic.studies.scorecard import Scorecard
 
 
 def split_values(text: str) -> list[str]:
@@ -55,7 +56,8 @@ def _parse_vary(context: click.Context, parameter: click.Parameter, given: Any) 
     multiple=True,
     metavar="KEY=A,B,C",
     callback=_parse_vary,
-    help="Compare these values, as in interest=progress,uct. Several give a grid.",
+    help="Compare these values, as in interest=progress,uct, or 'interest=*' for all that are "
+    "installed. Several give a grid.",
 )
 @click.option("--jobs", type=click.IntRange(1), help="Runs at once.  [default: one for each core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
@@ -65,10 +67,11 @@ def compare(config: str, out: Path, no_report: bool, **keywords: Any) -> None:
     """Run variants on many seeds, and say which is better.
 
     CONFIG is a TOML file or the name of an example. The same command resumes a study that was
-    stopped, and with more seeds or variants it runs only what is new.
+    stopped, and with more seeds or variants it runs only what is new. If CONFIG lists
+    environments, every variant runs on each, and the result is a scorecard.
     """
     from autotelic import api
-    from autotelic.studies.record import StudyError
+    from autotelic.studies.errors import StudyError
 
     try:
         with contextlib.redirect_stdout(sys.stderr):  # What components print is not a result.
@@ -79,25 +82,16 @@ def compare(config: str, out: Path, no_report: bool, **keywords: Any) -> None:
     _show(study, reported=not no_report)
 
 
-def _show(study: "Study", *, reported: bool) -> None:
-    from rich import box, console, table, text
-
-    from autotelic.report.tables import ranking_text
+def _show(study: "Study | Scorecard", *, reported: bool) -> None:
+    from autotelic.report import terminal
+    from autotelic.studies.scorecard import Scorecard
 
     for caveat in study.caveats:
         click.echo(f"Note: {caveat}", err=True)
     if study.ranking:
-        # Eighty columns have room for one interval, and for failures or one other measure.
-        titles, rows = ranking_text(study)
-        last = "Failed" if "Failed" in titles else "Nearest lookup"
-        header = ("Variant", "Final error", "95% interval", last, "Against first")
-        grid = table.Table(*header, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
-        grid.columns[0].overflow = "fold"
-        for row in rows:
-            name, _, error, *_, verdict = row
-            cell = row[titles.index(last)]
-            grid.add_row(text.Text(name), *error, cell if last == "Failed" else cell[0], verdict)
-        console.Console(width=None if sys.stdout.isatty() else 1_000, highlight=False).print(grid)
-        click.echo(f"\nErrors are means over seeds, in {study.scale.unit}.")
+        if isinstance(study, Scorecard):
+            terminal.print_card(study)
+        else:
+            terminal.print_ranking(study)
     click.echo(study.verdict)
     click.echo(f"See {study.folder / ('report.html' if reported else 'results.csv')}")

@@ -94,8 +94,11 @@ class RunConfig:
 
 def resolve_run(table: Mapping[str, Any], base: Path, horizon: int | None = None) -> RunConfig:
     """Check a run's config. `horizon` is that of the run that it extends, if any."""
-    if any(spelling(key, ["variants", "seeds"]) for key in table):
-        raise InputError("It has variants or seeds, so it is a study. Use: autotelic compare")
+    if any(spelling(key, ["variants", "vary", "seeds", "environments"]) for key in table):
+        raise InputError(
+            "It has variants, seeds or several environments, so it is a study. "
+            "Use: autotelic compare"
+        )
     table = respell(table, KEYS, "The config")
     if "environment" not in table:
         raise InputError('It names no environment. Add one, such as: environment = "arm"')

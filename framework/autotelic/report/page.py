@@ -55,6 +55,12 @@ def write_page(record: Run | Study) -> Path:
             write_text(folder / "figures" / name, files[name])
         else:  # Left by an earlier report, it would pass for part of this one.
             (folder / "figures" / name).unlink(missing_ok=True)
+    write_text(folder / "report.html", render("page.jinja", facts, drawn))
+    return folder / "report.html"
+
+
+def render(template: str, facts: dict[str, Any], drawn: list[tuple[Drawing, str]]) -> str:
+    """Return a page, with these drawings and their SVG. All other text is escaped."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, ""),
         autoescape=True,
@@ -62,10 +68,7 @@ def write_page(record: Run | Study) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    write_text(
-        folder / "report.html", templates.get_template("page.jinja").render(facts, drawn=drawn)
-    )
-    return folder / "report.html"
+    return templates.get_template(template).render(facts, drawn=drawn)
 
 
 def _drawings(series: list[Series], scale: ranking.Scale) -> list[Drawing | None]:

@@ -12,6 +12,7 @@ from autotelic.storage.tables import write_csv
 from autotelic.studies import ranking
 from autotelic.studies.ranking import MEASURES, Comparison, Standing
 from autotelic.studies.record import Study
+from autotelic.studies.scorecard import Cell, Scorecard
 from autotelic.studies.statistics import Estimate
 
 
@@ -22,7 +23,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Any]]
 
     @classmethod
-    def of(cls, study: Run | Study, name: str) -> "Table":
+    def of(cls, study: Run | Study | Scorecard, name: str) -> "Table":
         """Return one of a study's tables."""
         columns = study.table(name)
         return cls(list(columns), list(zip(*columns.values(), strict=True)))
@@ -40,7 +41,7 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode(errors="replace"))
 
 
-def write_results(record: Run | Study) -> None:
+def write_results(record: Run | Study | Scorecard) -> None:
     """Write results.csv: a row for each test."""
     write_text(record.folder / "results.csv", Table.of(record, "results").to_csv())
 
@@ -54,9 +55,9 @@ def ranking_text(study: Study) -> Table:
         [
             each.variant,
             str(each.seeds),
-            *(_estimate(each.estimates[key], share=key == "coverage") for key in measures),
+            *(interval_text(each.estimates[key], share=key == "coverage") for key in measures),
             *[failures(each)] * any_failed,
-            _brief(verdicts.get(each.variant, "")),
+            brief(verdicts.get(each.variant, "")),
         ]
         for each in study.ranking
     ]
@@ -64,7 +65,7 @@ def ranking_text(study: Study) -> Table:
     return Table(["Variant", "Seeds", *titles, "Against the first"], rows)
 
 
-def failures(standing: Standing) -> str:
+def failures(standing: Standing | Cell) -> str:
     """Say what of a variant failed, such as "2 runs, 40 tests", or nothing."""
     counts = {"run": standing.failed_runs, "test": standing.failed_tests}
     return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
@@ -82,11 +83,11 @@ def comparison_text(comparisons: list[Comparison]) -> Table:
         [
             each.variant,
             each.other,
-            _estimate(each.difference),
+            interval_text(each.difference),
             number(each.effect, 2),
             number(each.p, 2),
             number(each.corrected_p, 2),
-            _brief(each.verdict),
+            brief(each.verdict),
         ]
         for each in comparisons
     ]
@@ -102,12 +103,14 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−", value < 0)
 
 
-def _brief(verdict: str) -> str:
+def brief(verdict: str) -> str:
+    """Shorten a verdict to fit in a table."""
     return {ranking.UNDECIDED: "cannot tell", ranking.OTHER_GOALS: "other goals"}.get(
         verdict, verdict
     )
 
 
-def _estimate(estimate: Estimate, *, share: bool = False) -> tuple[str, str]:
+def interval_text(estimate: Estimate, *, share: bool = False) -> tuple[str, str]:
+    """Write a mean and its interval, apart."""
     mean, low, high = (f"{value:.0%}" if share else number(value) for value in estimate)
     return mean, "" if math.isnan(estimate.low) else f"{low} to {high}"

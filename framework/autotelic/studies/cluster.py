@@ -66,9 +66,12 @@ async def _greet(address: str) -> None:
 
 
 def run_on_cluster(
-    client: "Client", jobs: list[Job], sources: dict[str, Sources], at_once: int | None
+    client: "Client", jobs: list[Job], sources: dict[Path, Sources], at_once: int | None
 ) -> Results:
-    """Send jobs out with their files, and bring each run's folder back as it ends."""
+    """Send jobs out with their files, and bring each run's folder back as it ends.
+
+    The `sources` of each variant are listed under the folder of its runs.
+    """
     from distributed import KilledWorker, as_completed
 
     if jobs and not client.nthreads():
@@ -83,7 +86,7 @@ def run_on_cluster(
     def submit(count: int) -> None:
         for job in itertools.islice(waiting, count):
             # Dask would look inside a tuple for tasks of its own, but not inside a closed object.
-            task = _Task(study, job, sources[job.variant], transfer.pack(job))
+            task = _Task(study, job, sources[job.out.parent], transfer.pack(job))
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 future = client.submit(task, key=f"autotelic-{secrets.token_hex(16)}")

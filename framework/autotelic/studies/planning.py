@@ -71,8 +71,8 @@ class Plan:
             "failures": [],
         }
 
-    def announce(self) -> None:
-        """Say how many rollouts it takes beyond the budgets, and how many real moves in all."""
+    def rollouts(self) -> dict[bool, costs.Costs]:
+        """Return the most rollouts that it takes, by whether the robot is real."""
         totals, searched = {False: costs.Costs(), True: costs.Costs()}, set()
         for name, seed in self._due:
             config, key = self.variants[name].config, self._keys[name]
@@ -84,8 +84,7 @@ class Plan:
                 totals[real][costs.SEARCH] += search_cost(
                     config, space, real=real, has_contexts=has_contexts
                 )
-        costs.announce(totals[False], real=False)
-        costs.announce(totals[True], real=True, always=True)
+        return totals
 
     def jobs(self, tables: Mapping[str, bytes], robots: Robots, cores: int) -> list[Job]:
         """Return the runs to do, after one search for each environment that lacks test goals."""
@@ -168,7 +167,10 @@ def _check_unchanged(variant: Variant, runs: list[Folder], code: Code | None) ->
             if changes := manifests.differences(stored, variant.config):
                 raise _changed(variant.name, run, changes)
             if code and (edited := changed_code(stored, code)):
-                raise refusal(run.path.parent, edited)
+                raise InputError(
+                    f"{refusal(run.path.parent, edited)} To run only this variant afresh, "
+                    "delete its folder."
+                )
 
 
 def _changed(variant: str, run: Folder, changes: list[str]) -> InputError:

@@ -126,14 +126,19 @@ def rank(scores: Scores) -> list[Standing]:
 
 
 def compare_pairs(
-    scores: Scores, goals: Mapping[str, Hashable] | None = None, *, finished: bool = True
+    scores: Scores,
+    goals: Mapping[str, Hashable] | None = None,
+    *,
+    finished: bool = True,
+    observed: Scores | None = None,
 ) -> list[Comparison]:
     """Test each variant against each that ranks below it.
 
     Only variants with equal `goals` are tested against each other, and only in a finished study.
     The measures and the groups of such variants share `LEVEL`, so it bounds the chance of any false
-    verdict in a whole report.
+    verdict in a whole report. The test shuffles what was `observed`, by default the scores.
     """
+    observed = observed or scores
     names = [standing.variant for standing in rank(scores)]
     goals = goals or dict.fromkeys(names)
     groups: dict[Hashable, list[str]] = {}
@@ -144,7 +149,7 @@ def compare_pairs(
     for measure, share in _shares(scores[names[0]] if names else ()).items():
         found = {}
         for group in tested:
-            lead, p, corrected = compare_all([scores[name][measure] for name in group])
+            lead, p, corrected = compare_all([observed[name][measure] for name in group])
             corrected = np.minimum(corrected / share * sum(map(len, tested)) / len(group), 1)
             table = np.dstack([lead, p, corrected]).tolist()
             for (i, a), (j, b) in itertools.combinations(enumerate(group), 2):
@@ -179,8 +184,10 @@ def against_first(ranking: list[Standing], comparisons: list[Comparison]) -> dic
     }
 
 
-def conclude(ranking: list[Standing], comparisons: list[Comparison]) -> str:
-    """Say what the final errors of a finished study show."""
+def conclude(
+    ranking: list[Standing], comparisons: list[Comparison], error: str = "final error"
+) -> str:
+    """Say what the errors of a finished study show."""
     if len(ranking) < 2:
         return "There is nothing to compare: fewer than two variants have finished a test."
     first, verdicts = ranking[0], against_first(ranking, comparisons)
@@ -190,19 +197,17 @@ def conclude(ranking: list[Standing], comparisons: list[Comparison]) -> str:
     )
     if len(beaten) == len(verdicts):
         others = _listed(beaten) if len(beaten) == 1 else "every other variant"
-        return f'"{first.variant}" is better than {others} in final error.'
+        return f'"{first.variant}" is better than {others} in {error}.'
     sentences = []
     if beaten:
         sentences.append(
             f'"{first.variant}" is better than {len(beaten)} of the {len(verdicts)} other variants '
-            "in final error."
+            f"in {error}."
         )
         if close:
             sentences.append(f"Against {_listed(close)} one cannot tell with this many seeds.")
     elif close:
-        sentences.append(
-            "Cannot tell with this many seeds which variant has the lowest final error."
-        )
+        sentences.append(f"Cannot tell with this many seeds which variant has the lowest {error}.")
         compared = {
             name for each in comparisons if each.verdict != OTHER_GOALS for name in each[1:3]
         }

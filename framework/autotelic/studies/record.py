@@ -1,7 +1,7 @@
 """What a study left in its folder. Reading it needs none of the study's plugins."""
 
 import itertools
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autotelic.arrays import Floats
-from autotelic.errors import AutotelicError, InputError
+from autotelic.errors import InputError
 from autotelic.runs.evaluation import FIGURES, Evaluation
 from autotelic.runs.provenance import changed_code, describe_change
 from autotelic.runs.record import Run
@@ -96,14 +96,12 @@ class Study:
                 for variant, seeds, estimates, *failed in self.ranking
             ]
         elif name == "comparisons":
-            header = ["measure", "variant", "other", "difference", "low", "high", "hedges_g"]
-            header += ["p", "corrected_p", "verdict"]
-            rows = [[*each[:3], *each.difference, *each[4:]] for each in self.comparisons]
+            return comparison_columns(self.comparisons)
         else:
             raise InputError(
                 f'A study has no table {name!r}. Ask for "results", "ranking" or "comparisons".'
             )
-        return {title: [row[i] for row in rows] for i, title in enumerate(header)}
+        return as_columns(header, rows)
 
     @cached_property
     def scale(self) -> Scale:
@@ -160,16 +158,13 @@ class Study:
     @cached_property
     def comparisons(self) -> list[Comparison]:
         """Every pair of variants on every tested measure, with a verdict."""
-        return ranking.compare_pairs(self.scores, self._goals(), finished=not self._runs_left)
+        return ranking.compare_pairs(self.scores, self.tested_on, finished=not self.runs_left)
 
     @property
     def verdict(self) -> str:
         """What the final errors show, in words."""
-        if self._runs_left:
-            return (
-                f"There is no verdict until every run has ended, and {self._runs_left:,} of "
-                f"{len(self.configs) * len(self.seeds):,} have not. The same command resumes them."
-            )
+        if self.runs_left:
+            return unfinished(self.runs_left, len(self.configs) * len(self.seeds))
         return ranking.conclude(self.ranking, self.comparisons)
 
     @cached_property
@@ -189,7 +184,7 @@ class Study:
         if self.ranking and (counted := len(self.counted_seeds)) < len(self.seeds):
             caveats.append(f"So far the ranking counts the first {counted} of the seeds.")
         if any(standing.failed_runs or standing.failed_tests for standing in self.ranking):
-            worst = self._worst[int(self.scale == ranking.UNIT_BOX)]
+            worst = self.failure_error
             caveats.append(
                 f"A failed run or test scores an error of {worst:.3g}, which no success exceeds."
             )
@@ -222,15 +217,22 @@ class Study:
         return ended
 
     @property
-    def _runs_left(self) -> int:
+    def runs_left(self) -> int:
+        """How many runs have neither finished nor failed."""
         return sum(len(self.seeds) - len(ended) for ended in self._ended.values())
+
+    @property
+    def failure_error(self) -> float:
+        """What a failed run or test scores."""
+        return float(self._worst[int(self.scale == ranking.UNIT_BOX)])
 
     @cached_property
     def _worst(self) -> Floats:
         return penalties.worst_misses(run for runs in self.runs.values() for run in runs.values())
 
-    def _goals(self) -> dict[str, Hashable]:
-        """Return for each ranked variant what must be equal for their errors to be comparable."""
+    @cached_property
+    def tested_on(self) -> dict[str, Hashable]:
+        """For each ranked variant what must be equal for their errors to be comparable."""
 
         def key(run: Run) -> bytes:
             scaled = self.scale == ranking.UNIT_BOX  # Then a wider goal space shrinks every error.
@@ -259,20 +261,21 @@ class Study:
         return f"Study({str(self.folder)!r}, variants={list(self.configs)})"
 
 
-class StudyError(AutotelicError):
-    """Some runs of a study failed. The others are done, and `study` holds them."""
+def as_columns(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> dict[str, list[Any]]:
+    """Return rows as a list for each title."""
+    return {title: [row[i] for row in rows] for i, title in enumerate(header)}
 
-    def __init__(self, study: Study) -> None:
-        seeds: dict[tuple[str, str], list[str]] = {}
-        for variant, seed, reason in study.failures:
-            seeds.setdefault((variant, reason), []).append(str(seed))
-        lines = [
-            f'  "{variant}", seed{"s" * (len(each) > 1)} {", ".join(each)}: {reason}'
-            for (variant, reason), each in seeds.items()
-        ]
-        total = len(study.configs) * len(study.seeds)
-        super().__init__(
-            "\n".join([f"{len(study.failures):,} of {total:,} runs failed:", *lines])
-            + "\nThe others are kept, and the same command tries these again."
-        )
-        self.study = study
+
+def comparison_columns(comparisons: list[Comparison]) -> dict[str, list[Any]]:
+    """Return the columns of comparisons.csv."""
+    header = ["measure", "variant", "other", "difference", "low", "high", "hedges_g"]
+    header += ["p", "corrected_p", "verdict"]
+    return as_columns(header, [[*each[:3], *each.difference, *each[4:]] for each in comparisons])
+
+
+def unfinished(left: int, total: int) -> str:
+    """Return what stands in for the verdict of a study with runs left."""
+    return (
+        f"There is no verdict until every run has ended, and {left:,} of {total:,} have not. "
+        "The same command resumes them."
+    )

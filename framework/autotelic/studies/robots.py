@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from pathlib import Path
 
 from autotelic.config.run_config import RunConfig
@@ -10,8 +10,6 @@ from autotelic.host.parts import Part
 from autotelic.runs import journal
 from autotelic.runs.robot import Robot
 from autotelic.runs.watchdog import watched
-from autotelic.studies.config import Variant
-from autotelic.studies.folder import StudyFolder
 
 SEARCH_JOURNAL = f"search-{journal.NAME}"
 """Beside a variant's runs: the moves of a real robot in the search for test goals."""
@@ -27,8 +25,9 @@ def identity(part: Part) -> Hashable:
 class Robots:
     """Keeps a real robot open from run to run, until a variant needs another environment."""
 
-    def __init__(self, variants: list[Variant], folder: StudyFolder) -> None:
-        self._variants, self._folder = variants, folder
+    def __init__(self, configs: Mapping[Path, RunConfig]) -> None:
+        self._configs = configs
+        """Each variant's config, by the folder of its runs."""
         self._open: tuple[Hashable, Robot, float | None] | None = None
 
     @contextlib.contextmanager
@@ -55,6 +54,6 @@ class Robots:
                 robot.close()
 
     def _journals(self, key: Hashable) -> Iterator[Path]:
-        for name, _, config in self._variants:
+        for folder, config in self._configs.items():
             if identity(config.environment) == key:
-                yield from self._folder.variant(name).rglob(f"*{journal.NAME}")
+                yield from folder.rglob(f"*{journal.NAME}")
