@@ -13,6 +13,7 @@ from autotelic.host.registry import installed
 
 METHODS = [entry.name for entry in installed().of_kind("method")]
 QUICK = {"frontier": {"forward": {"width": 8, "depth": 1, "steps": 0.1}}}
+QUICK["hervouet"] = {"partitioner": {"chance": 1}}  # Or so short a run would split nothing.
 ACTIONS, GOALS = Box([-1] * 7, [1] * 7), Box([-1, -1], [1, 1])
 
 WITH_REGIONS = [name for name in METHODS if "partitioner" in autotelic.make("method", name).parts]

@@ -10,7 +10,7 @@ ARM = autotelic.make("environment", "arm", goal_range=1.5)
 CHOICES = {
     "partitioner": [
         {"use": "tree", "size": 8},
-        {"use": "graph", "size": 8, "rest": 3},
+        {"use": "graph", "size": 8, "rest": 3, "chance": 1},
         {"use": "grid", "bins": 3},
     ],
     "interest": [

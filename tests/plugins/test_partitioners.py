@@ -65,6 +65,35 @@ def test_the_graph_leaves_an_even_region_whole_where_the_tree_splits_it(plane):
     assert sizes["graph"] == 1 < sizes["tree"]
 
 
+def noisy_regions(plane, seed, learning, strips=1, **options):
+    """Return regions after 600 goals, whose competence rises where x < `learning`."""
+    graph = {"use": "graph", **options}
+    regions = plane(partitioner=graph, interest="timestamped", seed=seed).view.regions
+    for edge in range(strips - 1, 0, -1):
+        regions.split(0, 0, edge / strips)
+    rng = np.random.default_rng(seed)
+    for time in range(0, 600, 8):
+        points = rng.random((8, 2))
+        learned = 0.5 * time / 600 * (points[:, 0] < learning)
+        add(regions, points, rng.normal(-0.8, 0.1, 8) + learned, time)
+    return regions
+
+
+@pytest.mark.parametrize("learning", [0, 1])
+def test_the_graph_declines_splits_that_chance_explains(plane, learning):
+    assert sum(len(noisy_regions(plane, seed, learning)) - 1 for seed in range(10)) <= 1
+    assert len(noisy_regions(plane, 0, learning, chance=1, merge_below=0)) > 3
+
+
+@pytest.mark.parametrize("strips", [1, 8])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_graph_parts_what_is_learned_from_noise_and_merges_the_rest(plane, seed, strips):
+    regions = noisy_regions(plane, seed, 0.5, strips)
+    left, right = regions.locate(np.array([[0.2, 0.5], [0.8, 0.5]]))
+    assert 2 <= len(regions) <= 4
+    assert regions.progress[left] > 3 * abs(regions.progress[right])
+
+
 def test_the_grid_has_equal_cells(plane):
     regions = plane(partitioner={"use": "grid", "bins": 4}).view.regions
     assert regions.high - regions.low == pytest.approx(np.full((16, 2), 0.25))
@@ -80,7 +109,7 @@ def test_a_grid_too_fine_is_refused(plane):
 def test_regions_tile_the_space_and_hold_every_goal_once(seed, steps):
     """Goals arrive (a), which the graph may split and merge for, among forced splits and merges."""
     rng, box = np.random.default_rng(seed), autotelic.Box([0] * 3, [1] * 3)
-    graph = {"size": 6, "rest": 2, "merge_below": 0.9}
+    graph = {"size": 6, "rest": 2, "merge_below": 0.9, "chance": 1}
     regions = autotelic.Explorer(box, box, method="hervouet", partitioner=graph).view.regions
     added = 0
     for step in steps:

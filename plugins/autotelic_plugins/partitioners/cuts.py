@@ -30,9 +30,11 @@ class Cuts(NamedTuple):
         return regions.split(region, int(self.dimensions[which]), float(self.thresholds[which]))
 
 
-def draw_cuts(region: int, regions: Regions, n: int, rng: np.random.Generator) -> Cuts | None:
+def draw_cuts(
+    region: int, regions: Regions, n: int, rng: np.random.Generator, judged: int = _JUDGED
+) -> Cuts | None:
     """Return n cuts with goals on both sides, or None if the goals are all but identical."""
-    points, competences, times = (column[-_JUDGED:] for column in regions.history(region))
+    points, competences, times = (column[-judged:] for column in regions.history(region))
     low = points.min(axis=0)
     spread = points.max(axis=0) - low
     (wide,) = (spread > _THINNEST).nonzero()
