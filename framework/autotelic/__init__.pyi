@@ -13,6 +13,7 @@ from .errors import InputError as InputError
 from .host.building import make as make
 from .host.hooks import Component as Component
 from .host.hooks import hookimpl as hookimpl
+from .interfaces.kinds import Approaches as Approaches
 from .interfaces.kinds import Attempts as Attempts
 from .interfaces.kinds import Competence as Competence
 from .interfaces.kinds import Environment as Environment

@@ -1,11 +1,11 @@
-"""The maturational limits on goals and actions (Baranes & Oudeyer, sections IV-D and IV-E)."""
+"""The maturational limits on goals, actions and senses (Baranes & Oudeyer, III-B, IV-D, IV-E)."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import attrs
 import numpy as np
-from attrs.validators import gt, le
+from attrs.validators import ge, gt, le
 
 from autotelic import Bools, Box, Floats, InputError, Limits
 
@@ -20,7 +20,7 @@ _HISTOGRAM_BINS = 10
 class Sphere:
     """A sphere of goals about the origin, and a window of actions, which both grow with the clock.
 
-    Baranes & Oudeyer, sections IV-D and IV-E.
+    Baranes & Oudeyer, sections IV-D and IV-E. With `tolerance`, the senses mature too (III-B).
     """
 
     goals: bool = True
@@ -33,22 +33,27 @@ class Sphere:
     """The window's first half-width, in the unit box."""
     centres: tuple[float, ...] | None = None
     """The window's centre, as an action in your units. A run that has none needs a pilot run."""
+    tolerance: float = attrs.field(default=0.0, validator=[ge(0), le(1)])
+    """At first a goal counts as reached within this distance, in the unit box. It falls in
+    proportion to the clock, until only the competence's own tolerance is left."""
 
     def __attrs_post_init__(self) -> None:
-        if not (self.goals or self.actions):
+        if not (self.goals or self.actions or self.tolerance):
             raise ValueError(
-                'holds nothing back. Limit goals or actions, or set maturation = "none".'
+                "holds nothing back. Limit goals or actions, give a tolerance, "
+                'or set maturation = "none".'
             )
         if self.centres is not None and not self.actions:
             raise ValueError("would ignore centres. Set actions = true, or remove them.")
 
     def allow(self, clock: float, origin: Floats, space: Box, action_space: Box) -> Limits:
         window = self._window(clock, action_space) if self.actions else action_space.unit
+        tolerance = self.tolerance * (1 - clock)
         if not self.goals:
-            return Limits(space, window)
+            return Limits(space, window, tolerance=tolerance)
         whole = np.linalg.norm(np.maximum(origin - space.low, space.high - origin))
         radius = self.radius + clock * max(float(whole) - self.radius, 0)
-        return _WithinSphere(space, window, radius, origin=origin)
+        return _WithinSphere(space, window, radius, tolerance=tolerance, origin=origin)
 
     def pilot(self) -> Mapping[str, Any] | None:
         return {"goals": True, "actions": False} if self.actions and not self.centres else None

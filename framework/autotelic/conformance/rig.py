@@ -13,7 +13,7 @@ from autotelic.conformance.worlds import World
 from autotelic.explorer.recipe import as_if_piloted, resolve_recipe
 from autotelic.host.building import Hosted
 from autotelic.host.parts import Part
-from autotelic.interfaces.kinds import Attempts, Method
+from autotelic.interfaces.kinds import Approaches, Attempts, Method
 from autotelic.storage.saving import Explorer
 
 _WARMUP = 4
@@ -160,12 +160,12 @@ def _config(part: Part, world: World) -> dict[str, Any]:
 
 
 def _copy(argument: Any) -> Any:
-    if isinstance(argument, Attempts):
-        return Attempts(*map(_copy, argument))
+    if isinstance(argument, Attempts | Approaches):
+        return type(argument)(*map(_copy, argument))
     return argument.copy() if isinstance(argument, np.ndarray) else argument
 
 
 def _same(argument: Any, copy: Any) -> bool:
-    if isinstance(argument, Attempts):
+    if isinstance(argument, Attempts | Approaches):
         return all(map(_same, argument, copy))
     return not isinstance(argument, np.ndarray) or argument.tobytes() == copy.tobytes()

@@ -73,7 +73,7 @@ class Group:
         )
         self.exploring = attrs.evolve(self.view, memory=memory.approximate(), exploring=True)
         self.loop = (
-            GoalLoop(self.knowledge, self.view)
+            GoalLoop(self.knowledge, self.view, table)
             if "variation" in parts
             else ActionLoop(self.knowledge, self.view, table)
         )

@@ -9,8 +9,9 @@ import numpy as np
 
 from autotelic.arrays import Floats, Ints
 from autotelic.explorer.choosing import draw_groups, interest_of_groups
+from autotelic.explorer.copies import Copies, Copy
 from autotelic.explorer.groups import Group
-from autotelic.explorer.loops import Results
+from autotelic.explorer.loops import GoalLoop, Results
 from autotelic.explorer.recipe import Recipe
 from autotelic.host.building import Hosted, stream
 from autotelic.host.parts import Part
@@ -83,6 +84,8 @@ class Learner:
         self._all = [self.whole, *self.groups]
         self.groups = self.groups or [self.whole]
         self._improvised: tuple[Group, int] | None = None
+        follows = table.context_space and setup.recipe.method.explores == "goals"
+        self._copies = Copies(self.whole.view.origin) if follows else None
 
     def propose(self, n: int, contexts: Floats) -> slice:
         """Add n pending trials to the table, and return their rows."""
@@ -95,12 +98,18 @@ class Learner:
             actions[:random] = allowed.sample(self.rng, random)
             self._repeat_first(actions[:random], ids.start)
         chosen = table.blank(n, ("group", "goal"))
-        for number, share, own in self._share_out(ids, random):
+        copies = self._copies.match(n) if self._copies else []
+        for number, share, own in self._share_out(ids, random, copies):
             group, chosen["group"][share] = self.groups[number], number
-            proposed, goals = group.loop.propose(own, starts[share], group.exploring)
+            moved = (
+                [copies[trial - ids.start].seen(group.columns) for trial in own] if copies else []
+            )
+            proposed, goals = group.loop.propose(own, starts[share], group.exploring, moved)
             actions[share] = allowed.clip(proposed)
             if goals is not None:
                 chosen["goal"][_cells(share, group)] = group.space.from_unit(goals)
+        if self._copies:
+            self._copies.send(ids, copies)
         actions = table.action_space.from_unit(actions)
         return table.add(
             ids, {**table.tried(actions, contexts), **chosen, "clock": knowledge.clock}
@@ -123,6 +132,8 @@ class Learner:
                 ]
         finally:  # Whatever a component does, the robot's work is kept.
             rows = table.record(told)
+        if self._copies:
+            self._copies.receive(told.ids, told.results["unit_outcome"], told.succeeded.tolist())
         grown = [group for group in self._all if group.admit()]
         ended = [
             group.loop.conclude(
@@ -197,6 +208,8 @@ class Learner:
                     if kind != "maturation":  # The clock cannot go back.
                         part["own"] = group.parts[kind].get_state()["own"]
         new.set_state(state)
+        if new._copies:
+            new._copies.receive(ids, table["unit_outcome"][rows], [False] * len(ids))
         # A goal's competence is the best of all its rollouts, so one bad rollout spoils it.
         goals = {goal.tobytes() for goal in table["goal"][learned] if not np.isnan(goal).all()}
         spoiled = [goal.tobytes() in goals for goal in table["goal"]]
@@ -211,11 +224,14 @@ class Learner:
 
     def get_state(self) -> dict[str, Any]:
         """Return all that it knows, but for the table."""
-        return {"rng": self.rng.bit_generator.state, "groups": [g.get_state() for g in self._all]}
+        state = {"rng": self.rng.bit_generator.state, "groups": [g.get_state() for g in self._all]}
+        return {**state, "copies": self._copies.get_state()} if self._copies else state
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         """Bring a new learner to what `get_state` returned."""
         self.rng.bit_generator.state = state["rng"]
+        if self._copies and "copies" in state:
+            self._copies.set_state(state["copies"])
         for group, own in zip(self._all, state["groups"], strict=True):
             group.set_state(own)
 
@@ -241,7 +257,9 @@ class Learner:
         outcomes = told.results["unit_outcome"][others][:, group.columns]
         return group.in_hindsight(outcomes, times[others])
 
-    def _share_out(self, ids: range, first: int) -> list[tuple[int, Any, Sequence[int]]]:
+    def _share_out(
+        self, ids: range, first: int, copies: Sequence[Copy]
+    ) -> list[tuple[int, Any, Sequence[int]]]:
         """Give the new trials from `first` on to groups: each one's number, places and ids."""
         if first == len(ids):
             return []
@@ -249,6 +267,9 @@ class Learner:
             return [(0, slice(first, None), ids[first:])]
         by_lot = self.setup.recipe.method.any_group
         drawn = draw_groups(self.interest(), by_lot, len(ids) - first, self.rng)
+        for number, group in enumerate(self.groups if copies else ()):
+            if isinstance(group.loop, GoalLoop):  # A copy keeps its goal, and so its group.
+                drawn[group.loop.awaits(copies[first:]) >= 0] = number
         return list(_split(ids, np.concatenate([np.full(first, -1), drawn])))
 
     def _by_chooser(self, told: Told) -> list[tuple[Group, Any, Results]]:
@@ -258,7 +279,9 @@ class Learner:
             group = self.groups[number]
             rows = told.rows if isinstance(share, slice) else np.r_[told.rows][share]
             attempts = group.loop.collect(ids, rows)
-            own = Results(attempts, outcomes[_cells(share, group)], told.succeeded[share])
+            own = Results(
+                attempts, outcomes[_cells(share, group)], told.succeeded[share], told, share
+            )
             shares.append((group, share, own))
         return shares
 

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autotelic.arrays import Bools, Columns, Floats, Ints, read_only
+from autotelic.errors import InputError, suggestion
+from autotelic.explorer.copies import Copy
 from autotelic.explorer.view import Knowledge, Window
 from autotelic.host.building import Hosted
-from autotelic.interfaces.kinds import Attempts, Goals
-from autotelic.trials.table import Table
+from autotelic.interfaces.kinds import Approaches, Attempts, Goals
+from autotelic.trials.table import Table, Told
 
 _NONE = -1
 
@@ -23,6 +25,9 @@ class Results(NamedTuple):
     """What the loop's `collect` returned for them."""
     outcomes: Floats
     succeeded: Bools
+    told: Told
+    """The whole batch, in which these have the `places`."""
+    places: slice | Ints
 
     def scored(self, score: Callable[[Any], Floats]) -> Floats:
         """Return NaN for each failure, and what a function gives for the rows of the others."""
@@ -38,55 +43,109 @@ class GoalLoop:
     """Chooses goals, and gives each a few rollouts (Baranes & Oudeyer, Fig. 1).
 
     An attempt is a goal with its rollouts so far. It is out with a pending trial, or waiting for
-    its next one. Waiting attempts come before new goals.
+    its next one. Waiting attempts come before new goals. With contexts, an attempt waits for the
+    copy of the robot that began it, and goes on from where that now is (section II-B).
     """
 
-    def __init__(self, knowledge: Knowledge, view: Window) -> None:
+    def __init__(self, knowledge: Knowledge, view: Window, table: Table) -> None:
         self._knowledge, self._view, self._parts = knowledge, view, knowledge.parts
+        self._table, self._reads = table, _columns_read(self._parts["competence"], table)
+        self._assesses = self._parts["competence"].has("assess")
         self._most_tries = self._parts["variation"].declared("rollouts")
         self._hindsight = self._parts["competence"].declared("hindsight")
         fields: list[Any] = [("goal", float, (view.space.dim,)), ("best", float), ("score", float)]
         fields += [(name, np.int64) for name in ("start", "latest", "tries")]
-        self._new = np.array([(np.nan, -np.inf, -np.inf, _NONE, _NONE, 0)], fields)
+        new: list[Any] = [np.nan, -np.inf, -np.inf, _NONE, _NONE, 0]
+        self._moves_on = view.memory.context_space is not None
+        if self._moves_on:  # Its latest trial's id, and how far from the goal that trial began.
+            fields += [("trial", np.int64), ("gap", float), ("began", float, (view.space.dim,))]
+            new += [_NONE, np.inf, view.origin]
+        self._new = np.array([tuple(new)], fields)
         self._waiting = self._new[:0]
         self._out: dict[int, bytes] = {}  # As bytes, which are joined far faster than records.
 
-    def propose(self, ids: Sequence[int], contexts: Floats, view: Window) -> tuple[Floats, Floats]:
-        """Return an action and a goal for each new trial."""
-        attempts, resumed = self._new.repeat(len(ids)), min(len(self._waiting), len(ids))
+    def awaits(self, copies: Sequence[Copy]) -> Ints:
+        """Return the waiting attempt of each of these copies of the robot, or −1."""
+        places = {trial: place for place, trial in enumerate(self._waiting["trial"].tolist())}
+        return np.array([places.get(copy.trial, _NONE) for copy in copies], dtype=np.int64)
+
+    def propose(
+        self, ids: Sequence[int], contexts: Floats, view: Window, copies: Sequence[Copy]
+    ) -> tuple[Floats, Floats]:
+        """Return an action and a goal for each new trial. With contexts, each moves a copy."""
+        attempts, fresh, waiting = self._resume_copies(copies) if copies else self._resume(len(ids))
         goals, starts = attempts["goal"], attempts["start"]
-        if resumed:
-            attempts[:resumed] = self._waiting[:resumed]
-            if view.memory.context_space:  # The robot has moved since the last try.
-                starts[:resumed] = _NONE
-        if resumed < len(ids):
-            goals[resumed:], starts[resumed:] = _select(self._knowledge, len(ids) - resumed, view)
+        if count := len(starts[fresh]):
+            goals[fresh], starts[fresh] = _select(self._knowledge, count, view)
+        if copies:
+            positions = np.array([copy.outcome for copy in copies])
+            attempts["trial"], attempts["began"][fresh] = ids, positions[fresh]
+            attempts["gap"] = view.goal_space.distance(positions, goals)
         (unset,) = (starts < 0).nonzero()
         if len(unset):
-            starts[unset] = view.memory.nearest(goals[unset], 1, contexts[unset])[1][:, 0]
+            rows = view.memory.nearest(goals[unset], 2 if copies else 1, contexts[unset])[1]
+            starts[unset] = rows[:, 0]
+            if copies:  # The latest rollout is the start only if it came nearer.
+                again = rows[:, 0] == attempts["latest"][unset]
+                starts[unset[again]] = rows[again, -1]
         frozen = read_only(attempts)
         shown = Attempts(frozen["goal"], contexts, frozen["start"], frozen["latest"])
         shape = (len(ids), view.action_space.dim)
         actions = self._parts["variation"].array("vary", shape, shown, view)
-        self._waiting = self._waiting[resumed:]
+        self._waiting = waiting
         self._send(ids, attempts)
         return actions, goals
+
+    def _resume(self, n: int) -> tuple[NDArray[np.void], Any, NDArray[np.void]]:
+        """Return n attempts, the places of those that need a goal, and the rest that wait."""
+        attempts, resumed = self._new.repeat(n), min(len(self._waiting), n)
+        if resumed:
+            attempts[:resumed] = self._waiting[:resumed]
+        return attempts, slice(resumed, None), self._waiting[resumed:]
+
+    def _resume_copies(
+        self, copies: Sequence[Copy]
+    ) -> tuple[NDArray[np.void], Any, NDArray[np.void]]:
+        """The same, where each attempt belongs to a copy."""
+        places = self.awaits(copies)
+        attempts = np.concatenate([self._waiting, self._new])[places]
+        return attempts, places < 0, np.delete(self._waiting, places[places >= 0])
 
     def score(self, results: Results) -> Floats:
         """Return each one's competence, before they join the memory."""
         judge, goals = self._parts["competence"], results.attempts["goal"]
 
-        def score(part: Hosted, method: str, rows: Any) -> Floats:
+        def score(rows: Any) -> Floats:
             aims, outcomes = read_only(goals[rows]), read_only(results.outcomes[rows])
-            return part.array(method, (len(aims),), aims, outcomes, self._view)
+            return self._parts["interest"].array("score", (len(aims),), aims, outcomes, self._view)
 
-        competences = results.scored(partial(score, judge, "competence"))
+        competences = results.scored(partial(self._competences, results))
         if np.count_nonzero(competences > 0):
             raise judge.fault("returned a value above 0, which is the most for a goal reached")
         if self._knowledge.scores is not None:
-            measure, best = self._parts["interest"], results.attempts["score"]
-            np.fmax(best, results.scored(partial(score, measure, "score")), out=best)
+            best = results.attempts["score"]
+            np.fmax(best, results.scored(score), out=best)
         return competences
+
+    def _competences(self, results: Results, rows: Any) -> Floats:
+        judge, view, attempts = self._parts["competence"], self._view, results.attempts
+        goals, outcomes = read_only(attempts["goal"][rows]), read_only(results.outcomes[rows])
+        if tolerance := view.limits.tolerance:  # Immature senses take a near miss for a hit.
+            unseen = view.goal_space.distance(goals, outcomes) <= tolerance
+            outcomes = np.where(unseen[:, None], goals, outcomes)
+        if not self._assesses:
+            return judge.array("competence", (len(goals),), goals, outcomes, view)
+        began = (
+            attempts["began"][rows] if self._moves_on else view.origin[None].repeat(len(goals), 0)
+        )
+        readings = goals[:, :0]
+        if self._reads:
+            told = results.told
+            whole = np.hstack([told.results["outcome"], self._table["action"][told.rows]])
+            readings = whole[results.places][rows][:, self._reads]
+        return judge.array(
+            "assess", (len(goals),), Approaches(goals, outcomes, began, readings), view
+        )
 
     def collect(self, ids: Sequence[int], rows: slice | Ints) -> NDArray[np.void]:
         """Take back the attempts that were out with any of these trials."""
@@ -104,6 +163,8 @@ class GoalLoop:
             rest["best"], rest["tries"], rest["latest"] = best, tries, rows
             both = view.memory.outcomes.take(np.array([rest["start"], rows]), axis=0, mode="clip")
             before, now = view.goal_space.distance(both, rest["goal"])
+            if self._moves_on:  # The robot has moved, so the old start no longer suits it.
+                before, rest["start"] = rest["gap"], _NONE
             np.copyto(rest["start"], rows, where=(now < before) & (rows >= 0))
             rest = rest if remaining == len(rest) else rest.compress(going_on)
             self._waiting = np.concatenate([self._waiting, rest]) if len(self._waiting) else rest
@@ -121,8 +182,10 @@ class GoalLoop:
     def start_over(self) -> None:
         """Keep each attempt's goal, but forget its rollouts, whose rows have changed."""
         ids, self._waiting = list(self._out), self._new[:0]
-        attempts = self._new.repeat(len(ids))
-        attempts["goal"], attempts["tries"] = self._attempts(ids)["goal"], self._most_tries
+        attempts = self._attempts(ids).copy()
+        for name in ("best", "score", "start", "latest"):
+            attempts[name] = self._new[name]
+        attempts["tries"] = self._most_tries
         self._send(ids, attempts)
 
     def get_state(self) -> dict[str, Any]:
@@ -139,6 +202,8 @@ class GoalLoop:
         for name, column in columns.items():
             attempts[name] = column
         self._out, self._waiting = {}, attempts[len(ids) :]
+        if self._moves_on:  # Format 1 did not say which copy an attempt waits for.
+            self._waiting = self._waiting[self._waiting["trial"] != _NONE]
         self._send(ids, attempts[: len(ids)])
 
     def _send(self, ids: Sequence[int], attempts: NDArray[np.void]) -> None:
@@ -157,13 +222,15 @@ class ActionLoop:
     def __init__(self, knowledge: Knowledge, view: Window, table: Table) -> None:
         self._knowledge, self._view, self._table = knowledge, view, table
 
-    def propose(self, ids: Sequence[int], contexts: Floats, view: Window) -> tuple[Floats, None]:
+    def propose(
+        self, ids: Sequence[int], contexts: Floats, view: Window, copies: Sequence[Copy]
+    ) -> tuple[Floats, None]:
         """Return an action for each new trial, and no goal."""
         return _select(self._knowledge, len(ids), view)[0], None
 
     def score(self, results: Results) -> Floats:
         """Return minus the squared error of a prediction made before learning from them."""
-        view, ((actions, contexts, scores), outcomes, _) = self._view, results
+        view, (actions, contexts, scores), outcomes = self._view, results.attempts, results.outcomes
         if self._knowledge.regions is None and not self._knowledge.parts["selector"].has("learn"):
             return np.full(len(actions), np.nan)  # Nothing would act on it.
 
@@ -196,6 +263,19 @@ class ActionLoop:
 
     def set_state(self, state: Any) -> None:
         """Nothing outlasts a trial."""
+
+
+def _columns_read(judge: Hosted, table: Table) -> list[int]:
+    """Return where the dimensions that a competence reads are, in an outcome beside its action."""
+    names = [*table.goal_space.labels("outcome"), *table.action_space.labels("action")]
+    wanted = judge.declared("reads") if judge.has("assess") else ()
+    for name in wanted:
+        if name not in names:
+            raise InputError(
+                f'The {judge.part} asks for "{name}", which is no dimension of the outcome or the '
+                f"action.{suggestion(name, names)} They are: {', '.join(names):.200}."
+            )
+    return [names.index(name) for name in wanted]
 
 
 def _select(knowledge: Knowledge, n: int, view: Window) -> tuple[Floats, Ints | int]:

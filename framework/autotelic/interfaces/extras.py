@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from autotelic.arrays import Bools, Floats
+from autotelic.interfaces.kinds import Approaches
 from autotelic.interfaces.views import Prediction, View
 from autotelic.spaces import Box
 from autotelic.trials.memory import Memory
@@ -89,6 +90,12 @@ class CompetenceExtras(Extras):
 
     hindsight: bool = False
     """Whether each outcome also counts in its region as a goal that was reached."""
+    reads: tuple[str, ...] = ()
+    """The names of the dimensions of the outcome or the action that `assess` wants to see."""
+
+    def assess(self: Any, approaches: Approaches, view: View) -> Floats:
+        """Return what `competence` would, knowing more. An Explorer calls it in its place."""
+        return np.asarray(self.competence(approaches.goals, approaches.outcomes, view))
 
 
 class ScheduleExtras(Extras):

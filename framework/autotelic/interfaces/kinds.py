@@ -145,7 +145,8 @@ class Attempts(NamedTuple):
     contexts: Floats
     starts: Ints
     """Rows of the memory to start from: the selector's choice, or else the nearest to the goal
-    when it was chosen. A rollout for the goal that comes nearer takes its place."""
+    when it was chosen. A rollout for the goal that comes nearer takes its place. With contexts,
+    that is one that left the robot nearer than it was. After any other, it is sought anew."""
     latest: Ints
     """The row of the memory that holds the latest rollout for this goal. It is −1 before the
     first, and −2 if the latest failed or was idle."""
@@ -156,6 +157,18 @@ class Variation(Protocol):
 
     def vary(self, attempts: Attempts, view: View) -> Floats:
         """Return an action for each attempt: (n, d). The host clips them to the current limits."""
+
+
+class Approaches(NamedTuple):
+    """Rollouts that were aimed at goals, for a competence that defines `assess`."""
+
+    goals: Floats
+    outcomes: Floats
+    began: Floats
+    """(n, k): where the robot was when it was given the goal. With contexts that is the outcome of
+    its trial before. Without them, and for its very first trial, it is the origin."""
+    readings: Floats
+    """A column for each dimension that the competence `reads`, in the user's units."""
 
 
 class Competence(Protocol):

@@ -39,6 +39,8 @@ class Limits:
     """The actions that may be tried."""
     radius: float = np.inf
     """How far from the origin a goal may be. It is infinite when goals are not limited."""
+    tolerance: float = attrs.field(default=0.0, kw_only=True)
+    """The competence is shown an outcome this near to its goal as if it were the goal itself."""
 
     def admits(self, low: Floats, high: Floats) -> Bools:
         """Say which of these boxes, each (n, k), hold a point that may be chosen."""

@@ -56,6 +56,9 @@ class DistanceNoise:
         if len(reaching):
             proposed = view.reach(goals[reaching], contexts[reaching])
             new = np.abs(proposed - known[reaching]).max(axis=1) > 1e-12
+            if contexts.size:  # From where it has led, the same action may lead nearer still.
+                moved = (contexts != view.memory.contexts[starts]).any(axis=1)
+                new |= (moved & (latest == starts))[reaching]
             if view.memory.failures:
                 new &= ~has_failed(
                     view.limits.actions.clip(proposed), contexts[reaching], view.memory
