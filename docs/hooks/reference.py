@@ -34,6 +34,7 @@ MEANINGS = {
     "environment": "The [robot](components.md#environment). Required.",
     "method": f"A [choice of parts](components.md#method). The default is `{DEFAULT_METHOD}`.",
     "budget": f"Rollouts spent on learning. The default is {DEFAULT_BUDGET:,}.",
+    "groups": 'A table of goal spaces to add to the environment, such as `toy = ["x", "y"]`.',
     "seed": "Decides every random number. The default is 0.",
     "batch": "Actions proposed before their outcomes return. The default is the method's, or "
     "less in a short run.",

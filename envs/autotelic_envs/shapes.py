@@ -18,8 +18,18 @@ def checked_rows(values: ArrayLike, width: int, what: str) -> Floats:
 
 
 def checked_point(values: ArrayLike, width: int, what: str) -> Floats:
-    """Return one action or goal as float64, refusing anything but `width` finite numbers."""
+    """Return one action as float64, refusing anything but `width` finite numbers."""
     point = np.asarray(values, dtype=np.float64).ravel()
     if len(point) != width or not np.isfinite(point).all():
         raise InputError(f"{what} must be {width} finite numbers, not {point.tolist()}.")
     return point
+
+
+def checked_goal(values: ArrayLike, width: int) -> Floats:
+    """Return a goal to draw as float64. It is NaN in the dimensions that it leaves free."""
+    goal = np.asarray(values, dtype=np.float64).ravel()
+    if len(goal) != width or np.isinf(goal).any():
+        raise InputError(
+            f"The goal must be {width} numbers, each finite or NaN, not {goal.tolist()}."
+        )
+    return goal

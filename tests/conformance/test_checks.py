@@ -450,6 +450,46 @@ class FarGoals(Robot):
     test_goals = np.array([[5.0, 0.0]])
 
 
+class Grouped(Robot):
+    goal_space = Box([-1, -1], [1, 1], groups={"hand": [0], "toy": [1]})
+
+
+@sound
+class Changing(Grouped):
+    test_goals: ClassVar = {"toy": [[0.5]]}
+
+    def set_time(self, rollouts):
+        self.gain = 1 if rollouts < 500 else 0.5
+
+    def rollout(self, actions):
+        return self.gain * actions
+
+
+@caught_by("check_time", "came to 0 from")
+class NeverHeals(Changing):
+    gain = 1
+
+    def set_time(self, rollouts):
+        if rollouts >= 500:
+            self.gain = 0.5
+
+
+@caught_by("check_attributes", 'for "toy" lie outside')
+class FarToy(Grouped):
+    test_goals: ClassVar = {"hand": [[0.5]], "toy": [[5.0]]}
+
+
+@caught_by("check_attributes", 'Did you mean "toy"')
+class MisspeltToy(Grouped):
+    test_goals: ClassVar = {"tyo": [[0.5]]}
+
+
+@caught_by("check_frames", "NaN")
+class MarksEveryGroup(Grouped):
+    def frames(self, action, goal):
+        return [np.full((4, 4, 3), abs(int(goal[1])), np.uint8)]
+
+
 @caught_by("check_attributes", "origin must have shape")
 class LongOrigin(Robot):
     origin = (0, 0, 0)

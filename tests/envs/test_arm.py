@@ -118,6 +118,8 @@ def test_frames_show_the_goal_where_it_is_and_the_arm_moving(name):
     assert rows.max() < frames[0].shape[0] / 2
     assert columns.max() < frames[0].shape[1] / 2
     assert (frames[0] != frames[-1]).any()
+    line = (robot.frames([0.5, 0.5, 0.5], [np.nan, 0.5])[0] == (213, 94, 0)).all(axis=2)
+    assert line.sum(axis=1).max() > line.shape[1] / 2
 
 
 @pytest.mark.parametrize(

@@ -140,6 +140,14 @@ def test_frames_follow_the_walk_and_mark_the_goal(simulator):
     assert head[0] + 30 < head[1] < column_of((213, 94, 0), frames[-1])
 
 
+def test_a_goal_with_a_free_heading_has_a_flag_and_no_arrow():
+    def marked(goal):
+        return (quadruped("fast").frames(GAITS[0], goal)[0] == (213, 94, 0)).all(axis=2).sum()
+
+    assert marked([6, np.nan, np.nan]) > 0
+    assert marked([6, 0, np.nan]) < marked([6, 0, 0])
+
+
 def test_a_step_that_does_not_fit_is_refused_with_one_that_does():
     with pytest.raises(InputError, match=r"Try 0\.0266666"):
         quadruped("fast", step=0.03)

@@ -78,6 +78,7 @@ def test_snapshots_hold_each_groups_share_interest_error_and_regions(run):
     assert table["error"][-4:] == [*result.errors.values(), None, None]
 
 
+@pytest.mark.parametrize("method", ["frontier", "sagg-riac", "actuator-riac"])
 def test_tests_change_nothing_and_a_run_resumes_exactly(run, method, results):
     config = {"environment": Listed, "method": method, "horizon": 120}
     whole = run("whole", **config)
@@ -177,6 +178,22 @@ def test_bad_goals_are_refused(run, tmp_path, goals, message):
     with pytest.raises(InputError, match=message):
         run(**config)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_config_adds_groups_to_the_environments(run, parts, tmp_path, config_with):
+    result = run(budget=16, groups={"across": ["x"], "up": [1]})
+    assert list(result.errors) == ["across", "up"]
+    assert_array_equal(result.test_goals[:5, 0], parts.Worn.test_goals[:, 0])
+    with pytest.raises(InputError, match="another order"):
+        run(budget=24, groups={"up": [1], "across": ["x"]})
+    for groups, message in (({"a": []}, "at least one"), ({"a": ["xx"]}, '"x"'), (["x"], "toy =")):
+        with pytest.raises(InputError, match=rf"\[groups\].*{message}"):
+            run("bad", groups=groups)
+    variants = {"own": {}, "more": {"groups": {"right": ["hand_x"]}}}
+    config = config_with(environment=Room, budget=8, seeds=1, variants=variants)
+    study = autotelic.compare(config, tmp_path / "study", jobs=1, report=False)
+    tested = [list(runs[0].errors) for runs in study.finished.values()]
+    assert tested == [["hand", "toy"], ["hand", "toy", "right"]]
 
 
 def test_a_study_ranks_by_the_mean_of_the_groups(tmp_path, config_with):

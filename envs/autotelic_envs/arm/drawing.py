@@ -14,6 +14,7 @@ MOVING, RESTING = 20, 5
 
 def draw_reach(chain: Chain, start: Floats, end: Floats, goal: Floats) -> list[Picture]:
     """Ease the joints from one posture to another, with the goal and the tip's path marked."""
+    free, goal = np.isnan(goal), np.nan_to_num(goal)
     scale = SIZE / 2 / (1.15 * max(1, np.abs(goal).max()))
 
     def pixels(points: Floats) -> Floats:
@@ -23,8 +24,11 @@ def draw_reach(chain: Chain, start: Floats, end: Floats, goal: Floats) -> list[P
     scene.disc(pixels(np.zeros(2)), blend(PAPER, GRID, 0.5), scale)
     for axis in np.eye(2):
         scene.line(pixels(np.array([-axis, axis])), GRID, 1)
-    for colour, radius in ((GOAL, 13), (PAPER, 10), (GOAL, 4)):
-        scene.disc(pixels(goal), colour, radius)
+    if free.any():  # Anywhere on this line will do.
+        scene.line(pixels(np.array([goal - free, goal + free])), GOAL, 3)
+    else:
+        for colour, radius in ((GOAL, 13), (PAPER, 10), (GOAL, 4)):
+            scene.disc(pixels(goal), colour, radius)
     scene.text(pixels(goal) - (0, 24), "goal", GOAL)
 
     shares = (1 - np.cos(np.linspace(0, np.pi, MOVING)))[:, None] / 2

@@ -10,7 +10,7 @@ from attrs.validators import ge, gt, le
 from autotelic import Box, Floats
 from autotelic_envs.arm import goals
 from autotelic_envs.arm.chain import Chain
-from autotelic_envs.shapes import Picture, checked_point, checked_rows
+from autotelic_envs.shapes import Picture, checked_goal, checked_point, checked_rows
 
 _JOINTS = [ge(1), le(10_000)]
 
@@ -50,7 +50,7 @@ class _PlanarArm:
         from autotelic_envs.arm.drawing import draw_reach
 
         starts, ends = self._move(checked_point(action, self.joints, "The action")[None])
-        return draw_reach(self._chain, starts[0], ends[0], checked_point(goal, 2, "The goal"))
+        return draw_reach(self._chain, starts[0], ends[0], checked_goal(goal, 2))
 
     def _move(self, actions: Floats) -> tuple[Floats, Floats]:
         """Return the joint angles before and after each action."""

@@ -123,8 +123,9 @@ class _Figure:
 def draw_walk(robot: Robot, poses: Floats, goal: Floats) -> list[Picture]:
     """Draw each pose (n, 19), with the path so far and the goal (u, v, θ) as a flag and arrow."""
     figures = [_Figure(robot, pose) for pose in poses]
-    spot = np.r_[goal[:2] * robot.unit, 0]
-    arrow = spot + _arrow(robot.torso_size[0], goal[2])
+    free = np.isnan(goal)  # Along a free dimension, the flag stands where the robot ends.
+    spot = np.r_[np.where(free[:2], poses[-1, :2], goal[:2] * robot.unit), 0]
+    arrow = spot + _arrow(robot.torso_size[0], np.nan_to_num(goal[2]))
     flag_top = spot + FLAG_HEIGHT * _UP
     limbs = np.array([figure.legs for figure in figures]).reshape(-1, 3)
     camera = _Camera(np.vstack([limbs, arrow, flag_top]))
@@ -143,7 +144,8 @@ def draw_walk(robot: Robot, poses: Floats, goal: Floats) -> list[Picture]:
         canvas.line(path[: i + 2], blend(ROBOT, PAPER, 0.4), 2.5)
         canvas.disc(path[0], blend(ROBOT, PAPER, 0.4), 4)
         canvas.line(camera.pixels(spot + 0.2 * circle), GOAL, 2)
-        canvas.polygon(camera.pixels(arrow), GOAL)
+        if not free[2]:
+            canvas.polygon(camera.pixels(arrow), GOAL)
         # The pole passes through the torso on arrival, so its upper part is always in front.
         pole = camera.pixels(np.array([spot, spot + (robot.height + 0.04) * _UP, flag_top]))
         canvas.line(pole[:2], GOAL, 2)
@@ -151,7 +153,7 @@ def draw_walk(robot: Robot, poses: Floats, goal: Floats) -> list[Picture]:
         canvas.line(pole[1:], GOAL, 2)
         canvas.polygon(pole[2] + np.array([(0, 0), (26, 9), (0, 18)]), GOAL)
         canvas.text(pole[2] + (46, 8), "goal", GOAL)
-        aim = ", ".join(f"{value:.3g}" for value in goal)
+        aim = ", ".join("any" if np.isnan(value) else f"{value:.3g}" for value in goal)
         caption = f"goal (u, v, theta) = ({aim})     {(i + 1) * POSE_INTERVAL:.1f} s"
         canvas.text(np.array([WIDTH / 2, HEIGHT - 14]), caption, INK)
         frames.append(canvas.picture())

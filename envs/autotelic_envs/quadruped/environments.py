@@ -12,7 +12,7 @@ from attrs.validators import ge, le
 from autotelic import AutotelicError, Floats, InputError
 from autotelic_envs.quadruped.engines import Engine
 from autotelic_envs.quadruped.robot import ACTION_SPACE, GOAL_SPACE, POSE_INTERVAL, Robot
-from autotelic_envs.shapes import Picture, checked_point, checked_rows
+from autotelic_envs.shapes import Picture, checked_goal, checked_point, checked_rows
 
 ROBOT = Robot()
 # Poses take a few hundred times the memory of outcomes, so a huge batch goes through in parts.
@@ -70,7 +70,7 @@ class _Quadruped:
         poses = self._poses(checked_point(action, ACTION_SPACE.dim, "The action")[None])
         if np.isnan(ROBOT.outcomes(poses)).any():
             raise AutotelicError("The simulation of this action blew up. Try a shorter step.")
-        return draw_walk(ROBOT, poses[0], checked_point(goal, GOAL_SPACE.dim, "The goal"))
+        return draw_walk(ROBOT, poses[0], checked_goal(goal, GOAL_SPACE.dim))
 
     def close(self) -> None:
         """Stop the simulator. The next rollout would start it again."""

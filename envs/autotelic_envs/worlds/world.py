@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 from attrs.validators import ge, le
 
-from autotelic import Box, Floats, InputError
-from autotelic_envs.shapes import Picture, checked_point, checked_rows
+from autotelic import Box, Floats
+from autotelic_envs.shapes import Picture, checked_goal, checked_point, checked_rows
 from autotelic_envs.spreading import one_per_cell
 from autotelic_envs.worlds.plane import Points, coordinates
 
@@ -90,12 +90,7 @@ class World:
     def frames(self, action: Floats, goal: Floats) -> list[Picture]:
         """Draw one action. A goal is NaN where it leaves an object free. It changes no state."""
         action = checked_point(action, len(self.commands), "The action")
-        goal = np.asarray(goal, dtype=np.float64).ravel()
-        if len(goal) != self.goal_space.dim or np.isinf(goal).any():
-            raise InputError(
-                f"The goal must be {self.goal_space.dim} numbers, each finite or NaN, "
-                f"not {goal.tolist()}."
-            )
+        goal = checked_goal(goal, self.goal_space.dim)
         goals = dict(zip(self.goal_space.groups, goal.reshape(-1, 2), strict=True))
         return self._draw(self.action_space.clip(action), goals)
 

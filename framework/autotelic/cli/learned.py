@@ -2,8 +2,9 @@
 
 import contextlib
 import re
+import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -20,12 +21,18 @@ if TYPE_CHECKING:
 context_option = click.option(
     "--context", metavar="A,B,…", help="The state to start from, for a robot that has contexts."
 )
+on_option = click.option(
+    "--on",
+    metavar="GROUP|U,V",
+    help="The group or the dimensions that goals give. The others are left free.",
+)
 
 
 @click.command()
 @options.folder
 @click.argument("file", metavar="[GOALS.csv]", required=False, type=click.Path(path_type=Path))
 @click.option("--goal", "typed", multiple=True, metavar="U,V,…", help="A goal. May be repeated.")
+@on_option
 @context_option
 @click.option("--no-rollout", is_flag=True, help="Give the actions without trying them.")
 @consent.yes
@@ -35,6 +42,7 @@ def reach(
     folder: Path,
     file: Path | None,
     typed: tuple[str, ...],
+    on: str | None,
     context: str | None,
     no_rollout: bool,
     yes: bool,
@@ -43,12 +51,11 @@ def reach(
 ) -> None:
     """Print the learned action for each goal, and where it leads, as CSV.
 
-    To see where it leads, the robot makes one move for each goal.
+    To see where it leads, the robot makes one move for each goal. A file may have the
+    columns of only some dimensions, which leaves the others free.
     """
-    import numpy as np
-
     from autotelic import Explorer
-    from autotelic.runs.goal_sets import GoalSet
+    from autotelic.runs.goal_sets import GoalSet, widened
     from autotelic.runs.record import Run, titles
     from autotelic.runs.reopening import reopen_environment
     from autotelic.runs.watchdog import watched
@@ -62,32 +69,41 @@ def reach(
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         explorer = Explorer.load(folder, trust=trust)
         space = explorer.goal_space
+        given = _dimensions_of(file, space) if file and on is None else parse_on(on, space)
         if file:
-            goals, contexts = read_goals(file, space, explorer.context_space, Run(folder).units)
+            units = Run(folder).units
+            goals, contexts = read_goals(file, space, explorer.context_space, units, given)
         else:
-            goals, contexts = np.array([parse_point(text, space, "--goal") for text in typed]), None
+            goals, contexts = parse_goals(typed, space, given), None
         try:
             robot = None if no_rollout else reopen_environment(folder, settings, trust)
         except InputError as error:
             raise InputError(f"{error}\nFor the actions alone, add --no-rollout.") from error
         if robot:
             stack.callback(robot.close)
-        wanted = GoalSet(goals, starting_states(explorer, robot, len(goals), context, contexts))
-        header = [*titles("context", explorer.context_space), *titles("goal", space)]
+        contexts = starting_states(explorer, robot, len(goals), context, contexts)
+        wanted = GoalSet(widened(goals, given, space.dim), contexts)
+        header = titles("context", explorer.context_space)
+        header += [titles("goal", space)[i] for i in given]
         header += titles("action", explorer.action_space)
         header += [*titles("outcome", space), "error", "gap"] if robot else []
-        gaps = warn_of_gaps(explorer, goals)
+        gaps = warn_of_gaps(explorer, goals, given)
         if robot and robot.is_real:
             consent.confirm(
                 f"The {robot.part} is real, and will make {len(goals):,} "
                 f"move{'s' * (len(goals) > 1)}. For the actions alone, add --no-rollout.",
                 yes=yes,
             )
-        write_csv(results, header, _reached(explorer, robot, wanted, gaps, results))
+        write_csv(results, header, _reached(explorer, robot, wanted, given, gaps, results))
 
 
 def _reached(
-    explorer: "Explorer", robot: "Robot | None", wanted: "GoalSet", gaps: "Floats", out: IO[str]
+    explorer: "Explorer",
+    robot: "Robot | None",
+    wanted: "GoalSet",
+    on: list[int],
+    gaps: "Floats",
+    out: IO[str],
 ) -> Iterator[list[float]]:
     """Yield a row for each goal. A real robot's is written out before its next move."""
     import numpy as np
@@ -97,16 +113,14 @@ def _reached(
     def rows(*columns: "Floats | None") -> list[list[float]]:
         return np.column_stack([column for column in columns if column is not None]).tolist()
 
+    goals, space, done = wanted.goals[:, on], explorer.goal_space.select(on), 0
     if robot is None:
-        yield from rows(
-            wanted.contexts, wanted.goals, explorer.reach(wanted.goals, wanted.contexts)
-        )
+        yield from rows(wanted.contexts, goals, explorer.reach(goals, wanted.contexts, on=on))
         return
-    done, on = 0, list(range(explorer.goal_space.dim))
     for contexts, actions, outcomes in try_goals(explorer, robot, robot, wanted, on):
         now = slice(done, done := done + len(actions))
-        errors = explorer.goal_space.distance(wanted.goals[now], outcomes)
-        yield from rows(contexts, wanted.goals[now], actions, outcomes, errors, gaps[now])
+        errors = space.distance(goals[now], outcomes[:, on])
+        yield from rows(contexts, goals[now], actions, outcomes, errors, gaps[now])
         out.flush()
         robot.stop_if_dead()
 
@@ -121,7 +135,43 @@ def export(folder: Path) -> None:
     exporting.export(Run(folder), sys.stdout)
 
 
-def parse_point(text: str, space: "Box", option: str) -> "Floats":
+def parse_on(text: str | None, space: "Box") -> list[int]:
+    """Return the dimensions that --on names, or all of them without it."""
+    if text is None:
+        return list(range(space.dim))
+    is_one = text in (*space.groups, *space.labels(""))  # A name may hold a comma.
+    try:
+        return list(space.dimensions(text if is_one else [*map(str.strip, text.split(","))]))
+    except InputError as error:
+        raise InputError(f"--on: {error}") from None
+
+
+def parse_goals(typed: Sequence[str], space: "Box", on: list[int]) -> "Floats":
+    """Return the goals of --goal, which give these dimensions."""
+    import numpy as np
+
+    labels = space.labels("x")
+    try:
+        return np.array([parse_point(text, [labels[i] for i in on], "--goal") for text in typed])
+    except InputError as error:
+        if len(on) < space.dim or space.dim == 1:
+            raise
+        example = shlex.quote(next(iter(space.groups), space.labels("")[0]))
+        raise InputError(f"{error} To leave some free, name the rest: --on {example}") from None
+
+
+def _dimensions_of(file: Path, space: "Box") -> list[int]:
+    """Return the dimensions that a file gives, and say so if it leaves any free."""
+    from autotelic.storage.goal_files import dimensions_in
+
+    given, labels = dimensions_in(file, space), space.labels("goal_")
+    if len(given) < space.dim:
+        names = ", ".join(labels[i] for i in given)
+        click.echo(f"{file} gives only {names:.300}, so the other dimensions are free.", err=True)
+    return given
+
+
+def parse_point(text: str, names: Sequence[str], option: str) -> "Floats":
     """Read numbers typed with commas, semicolons or spaces between them."""
     import numpy as np
 
@@ -129,9 +179,9 @@ def parse_point(text: str, space: "Box", option: str) -> "Floats":
 
     cells = re.split(r"\s*;\s*" if ";" in text else r"\s*,\s*|\s+", text.strip("()[] "))
     point = np.array([parse_number(cell) for cell in cells], dtype=np.float64)  # None is NaN.
-    if len(point) != space.dim or not (abs(point) < MAX_MAGNITUDE).all():
-        names = ",".join(space.labels("x"))
-        raise InputError(f'{option} needs {space.dim} numbers, as {names}, not "{text}".')
+    if len(point) != len(names) or not (abs(point) < MAX_MAGNITUDE).all():
+        wanted = f"{len(names)} number{'s' * (len(names) > 1)}, as {','.join(names):.300}"
+        raise InputError(f'{option} needs {wanted}, not "{text}".')
     return point
 
 
@@ -143,7 +193,7 @@ def starting_states(
     if space is None and typed:
         raise InputError("This run has no contexts. Remove --context.")
     if space and typed:
-        listed = parse_point(typed, space, "--context")[None].repeat(n, axis=0)
+        listed = parse_point(typed, space.labels("x"), "--context")[None].repeat(n, axis=0)
     if space and robot is None and listed is None:
         raise InputError("This robot's starting state matters. Give it with --context.")
     if robot and listed is not None and not robot.has("set_contexts"):
@@ -151,9 +201,9 @@ def starting_states(
     return listed
 
 
-def warn_of_gaps(explorer: "Explorer", goals: "Floats") -> "Floats":
+def warn_of_gaps(explorer: "Explorer", goals: "Floats", on: list[int]) -> "Floats":
     """Say which goals lie outside all that was reached, and return each one's distance from it."""
-    support = explorer.support(goals)
+    support = explorer.support(goals, on=on)
     if support.outside.any():
         first = support.outside.argmax()
         click.echo(

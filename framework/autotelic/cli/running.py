@@ -45,10 +45,7 @@ def _summary(run: "Run", *, reported: bool) -> str:
     lines = [f"{run.config['method']} on {run.config['environment']['use']}: {', '.join(counts)}."]
     lines += _test_lines(run) if summary["error"] is not None else _exploration_lines(run)
     lines += _group_lines(run)
-    tested = len(run.test_goals) and not run.goal_space.groups
-    reached = run.test_goals if tested else run.outcomes[~run.failed][-1:]
-    example = reached[0] if len(reached) else run.origin
-    goal = ",".join(f"{value:.2g}" for value in example)
+    aim = _example_goal(run)
     parts = [
         part["use"] for part in run.config.values() if isinstance(part, dict) and "use" in part
     ]
@@ -59,13 +56,25 @@ def _summary(run: "Run", *, reported: bool) -> str:
             *lines,
             "\nTry next:",
             f"  open {run.folder / 'report.html'}" if reported else f"  autotelic report {folder}",
-            *[f"  autotelic replay {folder} --goal {goal} --out replay.gif{trust}"]
-            * _can_draw(run),
-            f"  autotelic reach {folder} --goal {goal}{trust}",
+            *[f"  autotelic replay {folder} {aim} --out replay.gif{trust}"] * _can_draw(run),
+            f"  autotelic reach {folder} {aim}{trust}",
             f"  autotelic export {folder} > rollouts.csv",
             f"  the same command with --set budget={2 * summary['rollouts']}, to learn more",
         ]
     )
+
+
+def _example_goal(run: "Run") -> str:
+    """Return the options for a goal: of the group with the least error, if there are groups."""
+    import numpy as np
+
+    space = run.goal_space
+    group = min(space.groups, key=lambda name: run.errors.get(name, np.inf), default=None)
+    on = list(range(space.dim) if group is None else space.groups[group])
+    tested = [goal for goal in run.test_goals[:, on] if not np.isnan(goal).any()]
+    example = tested[0] if tested else np.vstack([run.origin, run.outcomes[~run.failed]])[-1, on]
+    goal = f"--goal {','.join(f'{value:.2g}' for value in example)}"
+    return goal if group is None else f"--on {shlex.quote(group)} {goal}"
 
 
 def _test_lines(run: "Run") -> list[str]:

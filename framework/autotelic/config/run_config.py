@@ -13,9 +13,11 @@ from autotelic.explorer.explorer import MAX_BATCH, MAX_ROLLOUTS
 from autotelic.explorer.recipe import Recipe, UnusedPartError, pilot_limits, resolve_recipe
 from autotelic.host.options import check_options, construct, convert, respell, whole_number
 from autotelic.host.parts import Part, find_part
+from autotelic.spaces import Naming
 
 KEYS = (
     *("environment", "budget", "seed", "batch", "horizon", "pilot", "timeout", "evaluation"),
+    "groups",
     *recipe.KEYS,
 )
 
@@ -62,6 +64,8 @@ class RunConfig:
     timeout: float | None
     """The seconds that one call to a component may take. It is no part of what the run is."""
     evaluation: EvaluationOptions
+    groups: Mapping[str, Naming] = attrs.field(factory=dict)
+    """Groups of outcomes, beside any that the environment has."""
     base: Path
     """The folder that the config's paths are relative to."""
 
@@ -87,6 +91,7 @@ class RunConfig:
             **{key: getattr(self, key) for key in ("budget", "seed", "batch", "horizon")},
             **({"pilot": self.pilot} if self.pilot else {}),
             "environment": self.environment.to_config(),
+            **({"groups": dict(self.groups)} if self.groups else {}),
             **self.recipe.to_config(),
             "evaluation": {**evaluation, "every": self.every},
         }
@@ -121,6 +126,7 @@ def resolve_run(table: Mapping[str, Any], base: Path, horizon: int | None = None
         pilot=_pilot(table.get("pilot"), chosen),
         timeout=None if table.get("timeout") is None else seconds(table["timeout"], "timeout"),
         evaluation=construct(EvaluationOptions, evaluation, "[evaluation]"),
+        groups=_groups(table.get("groups", {})),
         base=base,
     )
 
@@ -130,6 +136,17 @@ def seconds(value: Any, what: str) -> float:
     if (limit := convert(value, float, what)) <= 0:
         raise InputError(f"{what} must be a number of seconds above 0, not {limit:g}.")
     return limit
+
+
+def _groups(table: Any) -> dict[str, Naming]:
+    """Check the form of `[groups]`. Only the environment can tell whether it has the dimensions."""
+    if not isinstance(table, Mapping) or not all(
+        isinstance(on, str | list | tuple) for on in table.values()
+    ):
+        raise InputError(
+            f'[groups] gives each name its dimensions, as in toy = ["x", "y"], not {table!r:.80}.'
+        )
+    return {name: on if isinstance(on, str) else [*map(str, on)] for name, on in table.items()}
 
 
 def _pilot(value: Any, chosen: Recipe) -> int | None:

@@ -29,7 +29,7 @@ class Environment(Protocol):
       a batch moves copy i. `set_contexts(contexts)` puts the copies somewhere, and
       `test_contexts` (n, c) says where each test goal starts. It may be a dict too.
     - `frames(action, goal)`: RGB images (height, width, 3) of one rollout, with the goal marked,
-      to be shown at 12.5 a second.
+      to be shown at 12.5 a second. The goal is NaN in any dimension that it leaves free.
     - `rollout_metadata`: what to keep with the latest batch, as `Explorer.tell` takes it.
     - `close()`: let go of processes and devices.
     - `cores`, a constructor keyword: how many cores it may use. Outcomes must not depend on it.

@@ -18,7 +18,7 @@ from autotelic.spaces import Box
 _BATCH = 50
 _JITTER = 1e-3
 _ATTEMPTS = 10
-_STILL = 1e-6
+STILL = 1e-6
 """In the unit box, outcomes this near differ only by rounding in single precision."""
 _MOSTLY_NOISE = 0.5
 """A group is noise if an action's repeat misses by this share of what another action does, in mean
@@ -115,9 +115,9 @@ class _Search:
             ends = self._space.clip(outcomes[rows])
             points = self._space.to_unit(ends)[:, self._groups[name]]
             if self._robot.is_real:
-                kept = _farthest_first(points, self._count)
+                kept = farthest_first(points, self._count)
             else:
-                kept = _farthest_first(points, self._count + self._count // 4)
+                kept = farthest_first(points, self._count + self._count // 4)
                 kept = kept[self._repeatable(mover, name, actions[rows][kept], ends[kept])]
             found[name] = GoalSet(ends[kept], None).projected(self._groups[name])
         return found
@@ -186,7 +186,7 @@ class _Search:
             self.untested.pop(name, None)
             if not len(rows):
                 self.untested[name] = _OUTSIDE
-            elif name and self._count > 1 and np.ptp(points, axis=0).max() <= _STILL:
+            elif name and self._count > 1 and np.ptp(points, axis=0).max() <= STILL:
                 self.untested[name] = _NEVER_MOVED
         return rows[:0] if name in self.untested else rows
 
@@ -200,7 +200,7 @@ class _Search:
         for name, each in self._groups.items() if len(first) > 1 else ():
             squares = self._boxes[name].unit.distance(first[:, None, each], again[:, each]) ** 2
             same, other = squares.diagonal().mean(), squares[~np.eye(len(first), dtype=bool)].mean()
-            if same > max(_MOSTLY_NOISE * other, _STILL**2):
+            if same > max(_MOSTLY_NOISE * other, STILL**2):
                 self.untested[name] = _NOISE
 
     def _sparsest(self, outcomes: Floats) -> Ints:
@@ -235,7 +235,8 @@ class _Search:
         return np.sort(misses.argsort()[: self._count])  # A failure gives NaN, which sorts last.
 
 
-def _farthest_first(points: Floats, count: int) -> Ints:
+def farthest_first(points: Floats, count: int) -> Ints:
+    """Return the first row, and then each time the one farthest from those so far."""
     chosen, gaps = [0], np.linalg.norm(points - points[0], axis=1)
     while len(chosen) < count and gaps.max() > 0:
         chosen.append(int(gaps.argmax()))

@@ -137,8 +137,11 @@ def _other_inputs(
     folder: Folder, stored: Mapping[str, Any], manifest: Mapping[str, Any], given: GivenGoals | None
 ) -> list[str]:
     """Return a line for what has changed although the config has not."""
+    orders = [list(each["spaces"]["goal_space"].groups) for each in (stored, manifest)]
     if stored["spaces"] != manifest["spaces"]:
         return ["the environment's spaces have changed"]
+    if orders[0] != orders[1]:  # Rollouts and saved states know a group by its number.
+        return [f"the groups were in another order: {', '.join(orders[0]):.300}"]
     file = manifest["config"]["evaluation"].get("goals")
     if file and given and (before := stored_goals(folder)) and not given.account_for(before):
         return [f"the goals in {file} have changed"]

@@ -13,7 +13,7 @@ from autotelic.arrays import Bools, Floats
 from autotelic.errors import AutotelicError, ComponentError, InputError, describe
 from autotelic.host.building import Hosted, stream
 from autotelic.host.parts import Part
-from autotelic.spaces import Box
+from autotelic.spaces import Box, Naming
 from autotelic.trials.metadata import notes_for
 from autotelic.trials.table import is_sound
 
@@ -68,6 +68,17 @@ class Robot(Hosted):
     def twin(self) -> "Robot":
         """Build it again, with whatever its constructor drew at random drawn the same."""
         return Robot(self.part, copy.deepcopy(self._first_rng), self.cores)
+
+    def add_groups(self, groups: Mapping[str, Naming]) -> None:
+        """Give the goal space a config's groups beside the environment's own, and no others."""
+        own = self.goal_space = self._space("goal_space")
+        if groups:
+            try:
+                self.goal_space = Box(
+                    own.low, own.high, own.names, own.period, {**own.groups, **groups}
+                )
+            except InputError as error:
+                raise InputError(f"[groups]: {error}") from None
 
     @property
     def units(self) -> list[str] | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -202,12 +203,12 @@ def _has_had_pilot(folder: Folder) -> bool:
     return folder.manifest.exists() and bool(read_json(folder.manifest).get("pilot_rollouts"))
 
 
-def _robot(
-    config: RunConfig, cores: int, lent: Robot | None
-) -> contextlib.AbstractContextManager[Robot]:
-    if lent:
-        return contextlib.nullcontext(lent)
-    return contextlib.closing(Robot.seeded(config.environment, config.seed, cores))
+@contextlib.contextmanager
+def _robot(config: RunConfig, cores: int, lent: Robot | None) -> Iterator[Robot]:
+    robot = lent or Robot.seeded(config.environment, config.seed, cores)
+    with contextlib.nullcontext() if lent else contextlib.closing(robot):
+        robot.add_groups(config.groups)
+        yield robot
 
 
 def _explorer(config: RunConfig, robot: Robot, limits: Part | None = None) -> Explorer:

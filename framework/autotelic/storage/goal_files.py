@@ -126,6 +126,11 @@ def _by_position(sheet: Sheet, space: Box, units: Sequence[str] | None) -> tuple
                 f"line {first.line} could be a goal or the columns' numbers. "
                 f"Put a header on the first line: {','.join(space.labels('x'))}"
             )
+        if all(len(row.cells) < space.dim for row in rows):
+            raise ValueError(
+                f"line {first.line} has {len(first.cells)} of the {space.dim} values that a goal "
+                f"needs: {', '.join(space.labels('x')):.300}."
+            )
         margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows)
         margin = min(margin, max(len(first.cells) - space.dim, 0))
         return sheet, list(range(margin, margin + space.dim))

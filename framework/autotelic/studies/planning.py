@@ -109,6 +109,7 @@ class Plan:
             robots.lent(config, cores) as robot,
             contextlib.closing(Lender(robot, journal)) as lender,
         ):
+            robot.add_groups(config.groups)
             return search_goals(config, lender)
 
     def _known_tests(self, kept: Mapping[str, list[Folder]]) -> dict[Hashable, GoalSet]:
@@ -184,4 +185,5 @@ def _changed(variant: str, run: Folder, changes: list[str]) -> InputError:
 def _test_key(config: RunConfig) -> Hashable:
     """Return what decides a variant's test goals."""
     options = config.evaluation
-    return identity(config.environment), options.goals, options.count, options.search
+    groups = repr(config.groups)
+    return identity(config.environment), groups, options.goals, options.count, options.search

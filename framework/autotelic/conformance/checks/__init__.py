@@ -42,6 +42,7 @@ CHECKS: dict[str, tuple[Check, ...]] = {
         universal.check_global_random_state,
         environments.check_repeatable,
         environments.check_state,
+        environments.check_time,
         environments.check_batch_equals_singles,
         environments.check_contexts,
         environments.check_frames,

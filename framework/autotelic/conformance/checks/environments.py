@@ -14,7 +14,7 @@ from autotelic.conformance.subjects import Subject
 from autotelic.conformance.violations import during, require
 from autotelic.errors import ComponentError
 from autotelic.rows import as_rows
-from autotelic.runs.goal_sets import goal_spaces, own_goals
+from autotelic.runs.goal_sets import goal_spaces, own_goals, widened
 from autotelic.runs.robot import Robot
 from autotelic.spaces import Box
 from autotelic.storage.files import pack, unpack
@@ -22,15 +22,19 @@ from autotelic.storage.saving import state_of
 
 _ROWS = 3
 _REPEATS = 8
+_TIMED_ROWS = 50
+"""A change may show only in some rollouts."""
 _ROUNDING = 1e-6
 _FAILURE = 1e30
 """How far a failed trial is from any outcome."""
 
 
 @contextlib.contextmanager
-def built(subject: Subject, cores: int = 1) -> Iterator[Robot]:
+def built(subject: Subject, cores: int = 1, *, at_start: bool = True) -> Iterator[Robot]:
     """Build the environment, always with the same seed, and close it afterwards."""
     with contextlib.closing(Robot(subject.part, np.random.default_rng(0), cores)) as robot:
+        if at_start:
+            robot.set_time(0)
         yield robot
 
 
@@ -129,6 +133,27 @@ def check_state(subject: Subject) -> None:
     _require_alike(robot, expected, outcomes, "The old and the new environment")
 
 
+def check_time(subject: Subject) -> None:
+    """After set_time(n), if it has that, it is the same world whatever times came before.
+
+    Work out the world from that number alone. A resumed run jumps to its time, and so do tests.
+    """
+    with built(subject) as robot:
+        if not robot.has("set_time"):
+            return
+    rising = [0, *(10**power for power in range(9))]
+    for times in (rising, rising[::-1]):
+        outcomes = []
+        for told in (times, times[-1:]):
+            with built(subject, at_start=False) as robot:
+                for time in told:
+                    robot.set_time(time)
+                actions = robot.action_space.sample(np.random.default_rng(0), _TIMED_ROWS)
+                outcomes.append(outcomes_of(robot, actions))
+        who = f"One that came to {times[-1]:,} from {times[0]:,}, and one that began there,"
+        _require_alike(robot, outcomes[0], outcomes[1], who)
+
+
 def check_batch_equals_singles(subject: Subject) -> None:
     """A batch gives the outcomes of its rollouts one by one, within its tolerance and its noise.
 
@@ -198,11 +223,13 @@ def check_contexts(subject: Subject) -> None:
 def check_frames(subject: Subject) -> None:
     """frames(), if it has that, gives RGB images of one size.
 
-    Return at least one array of uint8, each of shape (height, width, 3).
+    Return at least one array of uint8, each of shape (height, width, 3). A goal for one group is
+    NaN in the other dimensions: leave those unmarked.
     """
     with built(subject) as robot:
         if robot.has("frames"):
-            goal = robot.goal_space.sample(np.random.default_rng(0), 1)[0]
+            space, on = robot.goal_space, next(iter(goal_spaces(robot.goal_space).values()))
+            (goal,) = widened(space.sample(np.random.default_rng(0), 1)[:, on], on, space.dim)
             frames = map(np.asarray, robot.call("frames", some_actions(robot, 5)[0], goal))
             sorts = sorted({(frame.shape, frame.dtype.name) for frame in frames})
             sound = len(sorts) == 1 and sorts[0][0][2:] == (3,) and sorts[0][1] == "uint8"

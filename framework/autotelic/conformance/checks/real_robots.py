@@ -15,6 +15,7 @@ MOST_MOVES = {
 SIMULATORS_ONLY = (
     environments.check_repeatable,
     environments.check_state,
+    environments.check_time,
     environments.check_batch_equals_singles,
 )
 """A real robot is never built twice, rewound or sent a batch, so these would prove nothing."""
