@@ -179,7 +179,7 @@ def _resolve(
     add("metric", FALLBACKS["metric"], source)
     warmup = whole_number(given.get("warmup", min(method.warmup, horizon // 10)), "warmup", 0)
     ordered = {kind: parts[kind] for kind in PARTS if kind in parts}
-    for kind in method.standby.keys() - parts.keys():
+    for kind in sorted(method.standby):  # The interest first, or a partitioner would bring one.
         add(kind, method.standby[kind], source)
     standby = {kind: part for kind, part in parts.items() if kind not in ordered}
     return Recipe(source=source, method=method, parts=ordered, standby=standby, warmup=warmup)

@@ -85,7 +85,9 @@ class Network:
             min(trained_on + self.every, trained_on * _GROWTH),
         ):
             return
-        steps = self.steps * max(len(memory) - trained_on, self.every)
+        # A group that most rollouts leave idle gets less, or the many such would cost the most.
+        least = self.every * len(memory) / (len(memory) + memory.idle)
+        steps = self.steps * max(len(memory) - trained_on, least)
         if trained_on:
             new = slice(max(trained_on, len(memory) - _HELD_OUT), None)
             predicted = self.predict(memory.actions[new], memory.contexts[new], memory)

@@ -1,11 +1,12 @@
 """Goals at the edge of what is known."""
 
+from collections import Counter
 from typing import ClassVar
 
 import attrs
 import numpy as np
 
-from autotelic import Floats, Goals, View
+from autotelic import Floats, Goals, Ints, View
 from autotelic_plugins.fields import between, generator
 from autotelic_plugins.steering import noise_in, residuals
 
@@ -19,7 +20,7 @@ _QUIET_SHARE, _QUIET_MARGIN = 0.1, 2.0
 """Noise is judged against twice that of the quietest tenth, so even noise discounts all alike."""
 
 
-@attrs.frozen(kw_only=True)
+@attrs.define(kw_only=True, eq=False)
 class Frontier:
     """Goals just beyond the sparsest past outcomes, each with that rollout to start from.
 
@@ -30,6 +31,9 @@ class Frontier:
     & Stanley, 2011). Noise makes outcomes that look novel and teach nothing, so where rollouts do
     not repeat, an outcome counts at its predicted place, and for less the noisier it was. Where
     there are regions, an outcome's spacing is multiplied by its region's interest.
+
+    A poor stepping stone stays sparse, since its children are idle. So in a group, spacing is
+    divided by (1 + times started from) to the power of the share of rollouts that are idle.
     """
 
     explores: ClassVar = "goals"
@@ -46,6 +50,7 @@ class Frontier:
     denoise: bool = True
     """Whether to discount noisy outcomes."""
     rng: np.random.Generator = generator()
+    _starts: Counter[int] = attrs.field(init=False, factory=Counter)
 
     def select(self, n: int, view: View) -> Goals:
         memory, space = view.memory, view.goal_space
@@ -60,12 +65,30 @@ class Frontier:
         # Outcomes that no goal can ask for are not worth following.
         excess = space.distance(outcomes, view.limits.confine(outcomes))
         worth = spacing * _interest_at(outcomes, view) if view.has("partitioner") else spacing
-        best = ((worth - excess) * quietness(noise)).argsort(kind="stable")[-n:]
+        worth = (worth - excess) * quietness(noise)
+        best = (
+            self._least_worn(worth, rows, view) if memory.idle else worth.argsort(stable=True)[-n:]
+        )
 
         edge = outcomes[best]
         away = space.difference(edge[:, None], memory.outcomes[near[best]]).mean(axis=1)
         scatter = spacing[best, None] * self.rng.standard_normal(edge.shape)
         return Goals(edge + self.spread * (scatter + self.outward * away), rows[best])
+
+    def get_state(self) -> Ints | None:
+        return np.array([*self._starts.items()]) if self._starts else None
+
+    def set_state(self, state: Ints | None) -> None:
+        self._starts = Counter(dict([] if state is None else state.tolist()))
+
+    def _least_worn(self, worth: Floats, rows: Ints, view: View) -> Ints:
+        """Return the best of each goal's own pool, so that one row cannot take a whole batch."""
+        idle = view.memory.idle / (view.memory.idle + len(view.memory))
+        wear = (1.0 + np.array([self._starts[row] for row in rows.tolist()])) ** idle
+        pools = np.where(worth > 0, worth / wear, worth * wear).reshape(-1, self.pool)
+        best = pools.argmax(axis=1) + self.pool * np.arange(len(pools))
+        self._starts.update(rows[best].tolist())
+        return best
 
 
 def _interest_at(outcomes: Floats, view: View) -> Floats:

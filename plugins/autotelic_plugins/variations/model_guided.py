@@ -8,7 +8,7 @@ import numpy as np
 from autotelic import Attempts, Floats, Ints, Memory, View
 from autotelic_plugins.fields import between, generator
 from autotelic_plugins.steering import natural_scale, newton_step, noise_in, residuals
-from autotelic_plugins.variations import operators
+from autotelic_plugins.variations import operators, stepping_stones
 
 _JITTERS = (0.003, 0.15)
 """The least and the most jitter, in widths of the action: from a touch to a new neighbourhood."""
@@ -38,6 +38,9 @@ class ModelGuided:
     success, less its distance beyond the goals that are allowed. Sizes of noise and of steps are
     drawn from wide ranges, so that none is tuned to a robot. A rare rollout repeats its start, to
     measure noise.
+
+    An object that most rollouts leave where it was needs a stepping stone, such as a tool in hand,
+    which steering would lose. Most of its rollouts change only what its stone's kin have changed.
     """
 
     needs: ClassVar = {"forward": "network", "metric": "measured"}
@@ -52,9 +55,28 @@ class ModelGuided:
     """The share of rollouts that are only jittered, for where the model misleads."""
     fresh: float = between(0.05, 0, 1)
     """The share that start from a random action, to find what lies beyond the known ones."""
+    stones: float = between(0.85, 0, 1)
+    """The share that keep to stepping stones, in a group where half of all rollouts are idle."""
     rng: np.random.Generator = generator()
 
     def vary(self, attempts: Attempts, view: View) -> Floats:
+        memory, n = view.memory, len(attempts.goals)
+        if not memory.idle:
+            return self._by_model(attempts, view)
+        actions = view.limits.actions.sample(self.rng, n)
+        if (
+            len(memory) == 1
+        ):  # It has never moved, so one action is as likely to move it as another.
+            return actions
+        draws, share = self.rng.random(n), self.stones * min(memory.idle / len(memory), 1)
+        stepping, guided = draws < share * (1 - self.fresh), draws >= share
+        if stepping.any():
+            actions[stepping] = stepping_stones.children(attempts.starts[stepping], view, self.rng)
+        if guided.any():
+            actions[guided] = self._by_model(Attempts._make(a[guided] for a in attempts), view)
+        return actions
+
+    def _by_model(self, attempts: Attempts, view: View) -> Floats:
         goals, contexts, starts, _ = attempts
         draws = self.rng.random((2, len(goals)))
         repeated = draws[0] < _share_of_repeats(view.memory)
@@ -131,4 +153,4 @@ def _to_relatives(starts: Ints, view: View) -> Floats:
 
 def _share_of_repeats(memory: Memory) -> float:
     unsure = not memory.noise and memory.repeats[-_CONFIRMING:].any()
-    return _CONFIRMING_SHARE if unsure else _REPEATS / (len(memory) + _REPEATS_FROM)
+    return _CONFIRMING_SHARE if unsure else _REPEATS / (len(memory) + memory.idle + _REPEATS_FROM)
