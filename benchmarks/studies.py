@@ -1,4 +1,4 @@
-"""Run the bundled studies, and rewrite the tables of docs/results.md and its figures from them.
+"""Run the papers' studies, and rewrite the tables and figures of docs/results.md from them.
 
     python benchmarks/studies.py
 
@@ -10,50 +10,50 @@ import csv
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 import autotelic
-from autotelic.report.tables import number, ranking_text
-from autotelic.studies.permutations import compare_all
+from autotelic.report.tables import number
 from autotelic.studies.ranking import BETTER, UNDECIDED
 from pages import DOCS, fill, markdown
 
+HERE = Path(__file__).parent
+WORLDS = {"tools": 3_000, "dice": 1_500, "workshop": 1_000, "magnet": 2_000}
+"""The worlds where interest matters, with their budgets on the scorecard."""
 STUDIES = {
     "paper": ("paper", {}),
-    "interest-measures": ("sagg-interest", {}),
-    "hervouet": ("hervouet", {}),
-    "readings": (Path(__file__).with_name("readings.toml"), {}),
-    "paper-mujoco": ("paper", {"environment": "quadruped-mujoco"}),
+    "clocks": (HERE / "clocks.toml", {}),
+    "gathering": (HERE / "gathering.toml", {}),
+    "gathering-arm": (
+        HERE / "gathering.toml",
+        {"environment": "arm", "selector.environment": "arm"},
+    ),
+    "arm-continuing": ("hervouet", {}),
+    "arm": ("hervouet", {"environment": "arm"}),
+    **{
+        world: ("hervouet", {"environment": world, "budget": budget, "evaluation.every": budget})
+        for world, budget in WORLDS.items()
+    },
 }
 CLAIMS = [
+    ("sagg-random", "actuator-random", ""),
+    ("sagg-random", "actuator-riac", ""),
+    ("actuator-riac", "actuator-random", ", slightly"),
+    ("sagg-riac", "sagg-random", ""),
+    ("mcsagg-out", "sagg-riac", ""),
     ("mcsagg-in-out", "sagg-riac", " (p = 0.0055)"),
     ("mcsagg-in-out", "mcsagg-out", " (p = 0.05)"),
-    ("mcsagg-out", "sagg-riac", ""),
-    ("sagg-riac", "sagg-random", ""),
-    ("sagg-riac", "actuator-riac", ""),
-    ("sagg-random", "actuator-riac", ""),
-    ("sagg-random", "actuator-random", ""),
-    ("actuator-riac", "actuator-random", ", slightly"),
 ]
-EARLY_CLAIMS = [
-    ("mcsagg-out", "sagg-riac"),
-    ("sagg-riac", "sagg-random"),
-    ("sagg-riac", "actuator-riac"),
-]
-NEAR_ORIGIN = 2.0
+TIMERS = [("mcsagg-out", "linear-out", ""), ("mcsagg-in-out", "linear-in-out", "")]
 GIF_GOAL = "5,2,0.5"
 
 
-def ranking(study: autotelic.Study) -> str:
-    header, rows = ranking_text(study)
-    cells = [
-        [f"`{name}`", *(c if isinstance(c, str) else f"{c[0]} ({c[1]})" for c in rest)]
-        for name, *rest in rows
-    ]
-    return markdown(header, cells)
+def percent(ratio: float) -> str:
+    return f"{ratio - 1:+.0%}".replace("-", "−")
 
 
 def change(study: autotelic.Study, measure: str, a: str, b: str) -> tuple[str, str]:
@@ -64,7 +64,7 @@ def change(study: autotelic.Study, measure: str, a: str, b: str) -> tuple[str, s
     ratio = study.scores[a][measure].mean() / study.scores[b][measure].mean()
     lower = (found.verdict == BETTER) == (found.variant == a)
     side = "" if found.verdict == UNDECIDED else "lower" if lower else "higher"
-    return side, f"{ratio - 1:+.0%}, p = {found.p:.1g}".replace("-", "−")
+    return side, f"{percent(ratio)}, p = {found.p:.1g}"
 
 
 def judged(study: autotelic.Study, measure: str, a: str, b: str, words: Sequence[str]) -> str:
@@ -73,67 +73,78 @@ def judged(study: autotelic.Study, measure: str, a: str, b: str, words: Sequence
     return f"{word} ({figures})"
 
 
-def claims(papers: Sequence[autotelic.Study], measure: str) -> str:
+def claims(study: autotelic.Study, pairs: Sequence[tuple[str, str, str]]) -> str:
     rows = [
         [
             f"`{a}` beats `{b}`{note}",
-            *(judged(s, measure, a, b, ("holds", "reversed")) for s in papers),
+            *(judged(study, m, a, b, ("holds", "reversed")) for m in ("error", "nearest")),
         ]
-        for a, b, note in CLAIMS
+        for a, b, note in pairs
     ]
-    return markdown(["The paper's claim", *map(simulator, papers)], rows)
+    return markdown(["Claim", "Final error", "Under nearest lookup"], rows)
 
 
-def early_claims(papers: Sequence[autotelic.Study]) -> str:
-    def cell(study: autotelic.Study, a: str, b: str) -> str:
-        errors = np.array([[curve[0].scaled_error for curve in study.curves[n]] for n in (a, b)])
-        first, second = errors.mean(axis=1)
-        figures = f"{first / second - 1:+.0%}, p = {compare_all(errors).p[0, 1]:.1g}"
-        return figures.replace("-", "−")
+def clocks(study: autotelic.Study) -> str:
+    def cell(variant: str) -> str:
+        ends = [run.clock[-1] for run in study.finished[variant]]
+        return f"{np.mean(ends):.2f} ({min(ends):.2f} to {max(ends):.2f})"
 
-    rows = [[f"`{a}` leads `{b}`", *(cell(s, a, b) for s in papers)] for a, b in EARLY_CLAIMS]
-    return markdown(["The paper's claim, at 1,000 rollouts", *map(simulator, papers)], rows)
+    rules = {"default": "Default", "literal": "The paper's, `evidence = 0`"}
+    rows = [[label, cell(f"{rule}-arm"), cell(f"{rule}-noise")] for rule, label in rules.items()]
+    return markdown(["Rule", "An arm that learns", "An arm that is pure noise"], rows)
 
 
-def shares_in_reach(study: autotelic.Study) -> dict[tuple[str, int], float]:
-    """Return the report's figures, by variant and the end of each 500 rollouts."""
+def in_reach(study: autotelic.Study, variant: str) -> float:
+    """Return the report's share of rollouts that aimed within reach, over the whole run."""
     with (study.folder / "figures" / "gathering.csv").open(encoding="utf-8") as file:
-        return {(r["variant"], int(r["rollouts"])): float(r["mean"]) for r in csv.DictReader(file)}
+        return np.mean([float(r["mean"]) for r in csv.DictReader(file) if r["variant"] == variant])
 
 
-def exploration(study: autotelic.Study) -> str:
-    shares = shares_in_reach(study)
-    moments, rows = (1_000, 2_000, 5_000, 10_000), []
-    for name, runs in study.finished.items():
-        walks = [run.outcomes[~run.failed, :2] for run in runs]
-        u, v = np.mean([np.abs(walk).max(axis=0) for walk in walks], axis=0)
-        idle = np.mean([np.mean(np.hypot(*walk.T) < NEAR_ORIGIN) for walk in walks])
-        lifted = max(np.count_nonzero(run.clock < 1) for run in runs)
-        aimed = [f"{shares[name, n]:.1%}" if (name, n) in shares else "" for n in moments]
-        rows.append(
-            [f"`{name}`", *aimed, f"{u:.1f}, {v:.1f}", f"{idle:.0%}", f"{lifted:,}" * bool(lifted)]
-        )
-    header = ["Method", *(f"In reach at {n:,}" for n in moments)]
-    return markdown([*header, "Farthest u, v", "Near the origin", "Limits lifted by"], rows)
+def gaps_by_difficulty(study: autotelic.Study, variant: str) -> np.ndarray:
+    """Return the mean gap to the nearest outcome, for the easy and the hard half of the test goals.
+
+    The hard half lies farthest from the outcomes of a budget's worth of random actions.
+    """
+    runs = study.finished[variant]
+    robot = autotelic.make("environment", study.configs[variant]["environment"])
+    space, goals = robot.goal_space, runs[0].test_goals
+
+    def gaps(outcomes: np.ndarray) -> np.ndarray:
+        points, aims = (space.unit.embed(space.to_unit(each)) for each in (outcomes, goals))
+        return cKDTree(points).query(aims)[0]
+
+    actions = robot.action_space.sample(np.random.default_rng(0), runs[0].rollouts)
+    order = gaps(robot.rollout(actions)).argsort()
+    means = np.mean([gaps(run.outcomes[~run.failed]) for run in runs], axis=0)
+    return means[order].reshape(2, -1).mean(axis=1)
 
 
-def against(study: autotelic.Study, baseline: str) -> str:
-    rows, shares = [], shares_in_reach(study)
-    for name, _, estimates, *_ in study.ranking:
-        mean, low, high = map(number, estimates["error"])
-        verdicts = [
-            "" if name == baseline else judged(study, measure, name, baseline, ("better", "worse"))
-            for measure in ("error", "area", "nearest")
-        ]
-        aimed = np.mean([share for (variant, _), share in shares.items() if variant == name])
-        rows.append([f"`{name}`", f"{mean} ({low} to {high})", *verdicts, f"{aimed:.1%}"])
-    header = ["Variant", "Final error", f"Against `{baseline}`", "In area", "Under nearest lookup"]
-    return markdown([*header, "In reach"], rows)
+def gathering(quadruped: autotelic.Study, arm: autotelic.Study, suffix: str) -> str:
+    rows, baseline = [], f"sagg-random{suffix}"
+    usual = gaps_by_difficulty(quadruped, baseline)
+    for label in ("sagg-random", "sagg-riac", "improvement", "oracle"):
+        name = label + suffix
+        halves = ", ".join(map(percent, gaps_by_difficulty(quadruped, name) / usual))
+        cells = [[f"{in_reach(s, name):.0%}", against(s, name, baseline)] for s in (quadruped, arm)]
+        rows.append([f"`{label}`", *cells[0], halves * (name != baseline), *cells[1]])
+    header = ["Goals", "Quadruped: in reach", "Error", "Gap: easy, hard", "Arm: in reach", "Error"]
+    return markdown(header, rows)
 
 
-def simulator(study: autotelic.Study) -> str:
-    seeds = min(standing.seeds for standing in study.ranking)
-    return f"`{next(iter(study.configs.values()))['environment']['use']}`, {seeds} seeds"
+def against(study: autotelic.Study, name: str, baseline: str) -> str:
+    """Return the baseline's final error, or another's change from it: bold if it is a verdict."""
+    if name == baseline:
+        return number(study.scores[name]["error"].mean())
+    side, figures = change(study, "error", name, baseline)
+    return ("**{}**" if side else "{}").format(figures.partition(",")[0])
+
+
+def proposals(studies: Mapping[str, autotelic.Study]) -> str:
+    rows = [
+        [f"`{name}`", *(against(study, name, "sagg-riac") for study in studies.values())]
+        for name in studies["arm"].configs
+    ]
+    return markdown(["Variant", *(f"`{place}`" for place in studies)], rows)
 
 
 def film(out: Path) -> None:
@@ -147,36 +158,33 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("out/studies"))
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--only", nargs="+", choices=STUDIES, help="Run these, and write no docs.")
     parser.add_argument("--no-run", action="store_true", help="Use the studies as they are.")
+    parser.add_argument("--film", action="store_true", help="Make the README's animation too.")
     options = parser.parse_args()
 
-    studies = {}
-    for name, (config, settings) in STUDIES.items():
+    for name in () if options.no_run else options.only or STUDIES:
+        config, settings = STUDIES[name]
         out = options.out / name
-        if options.no_run:
-            autotelic.write_report(out)
-        else:
-            autotelic.compare(config, out, settings=settings, jobs=options.jobs, progress=True)
-        studies[name] = autotelic.Study(out)
-    if not options.no_run:
+        autotelic.compare(config, out, settings=settings, jobs=options.jobs, progress=True)
+    if options.film:
         film(options.out)
+    if options.only:
+        return
 
-    papers = studies["paper"], studies["paper-mujoco"]
+    studies = {name: autotelic.Study(options.out / name) for name in STUDIES}
+    paper, gathered = studies["paper"], (studies["gathering"], studies["gathering-arm"])
     tables = {
-        "paper": ranking(papers[0]),
-        "paper-mujoco": ranking(papers[1]),
-        "claims": claims(papers, "error"),
-        "claims-nearest": claims(papers, "nearest"),
-        "claims-early": early_claims(papers),
-        "exploration": exploration(papers[0]),
-        "exploration-mujoco": exploration(papers[1]),
-        "interest-measures": against(studies["interest-measures"], "progress"),
-        "readings": against(studies["readings"], "sagg-random"),
-        "hervouet": against(studies["hervouet"], "sagg-riac"),
+        "claims": claims(paper, CLAIMS),
+        "timers": claims(paper, TIMERS),
+        "clocks": clocks(studies["clocks"]),
+        "gathering": gathering(*gathered, ""),
+        "gathering-fixed": gathering(*gathered, "-fixed"),
+        "hervouet": proposals({name: studies[name] for name in ("arm-continuing", "arm", *WORLDS)}),
     }
     fill(DOCS / "results.md", tables)
     for name in ("curves", "outcomes"):
-        drawn = papers[0].folder / "figures" / f"{name}.svg"
+        drawn = paper.folder / "figures" / f"{name}.svg"
         shutil.copyfile(drawn, DOCS / "figures" / f"paper-{name}.svg")
 
 

@@ -18,7 +18,7 @@ def configs(source, settings=None, **vary):
     return {variant.name: variant.config.to_config() for variant in study.variants}
 
 
-@pytest.mark.parametrize(("name", "count"), [("paper", 6), ("sagg-interest", 7), ("hervouet", 6)])
+@pytest.mark.parametrize(("name", "count"), [("paper", 8), ("sagg-interest", 7), ("hervouet", 6)])
 def test_bundled_studies_are_valid_and_their_variants_differ(name, count):
     study = resolve_study(read_document(name), {}, {})
     assert len(study.variants) == len({str(v.config.to_config()) for v in study.variants}) == count
