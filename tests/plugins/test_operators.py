@@ -28,6 +28,16 @@ class Exact:
         return Prediction(actions + self.offset, failure=1.0 * (actions[:, 0] > self.wall))
 
 
+class Known:
+    """A metric that knows the noise."""
+
+    def noise(self, memory):
+        return 0.03
+
+    def context_scale(self, memory):
+        return 1.0
+
+
 def view_of(actions, outcomes=None, **options):
     explorer = Explorer(SQUARE, SQUARE, **{"forward": Exact(), **options})
     explorer.observe(actions, actions if outcomes is None else outcomes)
@@ -76,6 +86,11 @@ def test_newton_step(action, damping, cap, expected):
     assert steering.newton_step(*given, cap, SQUARE)[0] == pytest.approx(expected)
 
 
+def test_a_dimension_at_its_lower_bound_is_frozen_too():
+    given = np.array([[0.2, 0]]), np.array([[[1.0, -2]]]), np.array([[0.5]]), np.zeros(1)
+    assert steering.newton_step(*given, 9, SQUARE)[0] == pytest.approx([0.7, 0])
+
+
 def test_a_phase_is_stepped_in_turns():
     space = Box([0, 0, 0], [1, 1, 0], period=[0.25, None, None])
     assert steering.natural_scale(space).tolist() == [0.25, 1, 0]
@@ -87,13 +102,6 @@ def test_residuals_are_outcomes_less_predictions():
 
 
 def test_noise_explains_at_most_root_three_of_its_size():
-    class Known:
-        def noise(self, memory):
-            return 0.03
-
-        def context_scale(self, memory):
-            return 1.0
-
     explained = steering.noise_in(np.array([[0.3, 0.4], [0.1, 0]]), view_of([0, 0], metric=Known))
     assert explained == pytest.approx(np.array([[0.18, 0.24], [0.1, 0]]))
 
@@ -148,6 +156,25 @@ def test_repeats_grow_rare():
         view = view_of(SQUARE.sample(np.random.default_rng(0), rollouts))
         kept = len(varied(view, [0, 0], n=20_000, steps=0, candidates=1))
         assert 1 - kept / 20_000 == pytest.approx(share, rel=0.2)
+
+
+def test_one_repeat_that_differed_makes_a_tenth_of_rollouts_repeats():
+    actions = SQUARE.sample(np.random.default_rng(0), 380)
+    view = view_of([*actions, actions[1]], [*actions, [0, 0]])
+    kept = len(varied(view, [0, 0], n=5000, steps=0, candidates=1))
+    assert 1 - kept / 5000 == pytest.approx(0.1, rel=0.2)
+
+
+def test_a_noisy_outcome_counts_at_its_predicted_place():
+    view = view_of([[0.5, 0.5]], [[0.6, 0.4]], metric=Known)
+    goals, _ = autotelic.make("selector", "frontier", spread=0).select(1, view)
+    assert goals[0] == pytest.approx([0.5, 0.5])
+
+
+def test_half_of_the_pool_comes_from_the_latest_five_hundred():
+    view = view_of(SQUARE.sample(np.random.default_rng(0), 2500))
+    _, starts = autotelic.make("selector", "frontier", pool=1).select(4000, view)
+    assert (starts >= 2000).mean() == pytest.approx(0.5 + 0.5 * 500 / 2500, abs=0.03)
 
 
 def test_spacing_and_quietness():
