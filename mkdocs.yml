@@ -28,6 +28,7 @@ nav:
       - Compose a config: config.md
       - Runs and their folders: runs.md
       - Environments: environments.md
+      - Several goal spaces: groups.md
       - Compare methods: compare.md
       - The scorecard: scorecard.md
       - Clusters: clusters.md
