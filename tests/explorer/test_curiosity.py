@@ -79,6 +79,14 @@ def test_the_first_random_actions_are_tried_twice(size):
     assert (1 + np.flatnonzero(repeats)).tolist() == [1, 3, 5, 7, 9]
 
 
+def test_noise_is_found_at_once_after_a_log_without_repeats():
+    log = explore(Explorer(ACTIONS, OUTCOMES, method="modular-random"), 4).trials
+    explorer = Explorer(ACTIONS, OUTCOMES, **QUICK)
+    explorer.observe(log.actions, log.outcomes)
+    explore(explorer, 1)
+    assert [group.view.memory.noise > 0 for group in explorer.learner.groups] == [0, 1, 0]
+
+
 def test_an_outcome_counts_once_and_the_rest_are_idle():
     explorer = toy([0.5, 0.5, 0.9, 0.5, 0.9, 0.1, 0.5])
     memory = explorer.learner.groups[0].view.memory

@@ -19,6 +19,8 @@ from autotelic.trials.table import SUCCEEDED, Table, Told
 
 _SHARED = ("interest", "maturation", "limits", "metric")
 """With groups, the parts that stand above them."""
+_HORIZON_PER_REPEAT = 20
+"""So that trying actions twice, like the warm-up, takes at most a tenth of the horizon."""
 _IMPROVISED = "\n"
 """The name of a group that is made for an occasion."""
 
@@ -80,7 +82,8 @@ class Learner:
         above = {kind: part for kind, part in parts.items() if kind in _SHARED or not named}
         self.whole = setup.group("", range(space.dim), table, above)
         self.groups = [setup.group(name, named[name], table, self._own_parts) for name in named]
-        self._twice = setup.recipe.method.twice if named and not table.context_space else 0
+        twice = min(setup.recipe.method.twice, setup.horizon // _HORIZON_PER_REPEAT)
+        self._twice = twice if named and not table.context_space else 0
         self._all = [self.whole, *self.groups]
         self.groups = self.groups or [self.whole]
         self._improvised: tuple[Group, int] | None = None
@@ -92,7 +95,8 @@ class Learner:
         table, knowledge = self.table, self.whole.knowledge
         ids, starts = range(table.asked, table.asked + n), table.encode_contexts(contexts)
         spent = table.successes + table.failures + len(table.pending)
-        random = min(max(self.setup.recipe.warmup - spent, 0), n) if table.successes else n
+        owed = max(self.setup.recipe.warmup - spent, 2 * self._twice - table.asked, 0)
+        random = min(owed, n) if table.successes else n
         allowed, actions = knowledge.limits.actions, np.empty((n, table.action_space.dim))
         if random:
             actions[:random] = allowed.sample(self.rng, random)
