@@ -41,7 +41,7 @@ def test_pytest_finds_the_suite_in_the_package(sandbox):
 
 def test_the_example_is_compared_by_name_on_workers(sandbox):
     options = ["--set", "budget=100", "--set", "seeds=2", "--jobs", "2", "--no-report"]
-    vary = ["--vary", "interest=progress,surprise"]
+    vary = ["--vary", "interest=progress,surprise", "--set", "method=sagg-riac"]
     sandbox.autotelic("compare", "surprise/study.toml", "--out", "study", *options, *vary)
     rows = (sandbox.work / "study" / "results.csv").read_text().splitlines()
     assert {"surprise" in row for row in rows[1:]} == {True, False}

@@ -26,7 +26,7 @@ def create(folder, kind="interest"):
 def test_every_kind_installs_and_passes_as_it_stands_with_a_study(new_sandbox, monkeypatch):
     sandbox = new_sandbox()
     monkeypatch.chdir(sandbox.work)
-    advice = [create(f"my-{kind}", kind).stdout.splitlines()[-1] for kind in KINDS]
+    advice = [create(f"my-{kind}", kind).stdout.splitlines()[3] for kind in KINDS]
     sandbox.install(*(f"./my-{kind}" for kind in KINDS))
     sandbox.module("ruff", "check", "--isolated", "--select", "E,F,B", "--line-length", "100", ".")
     tested = sandbox.module("pytest", "-v", "--import-mode=importlib").stdout
@@ -35,6 +35,34 @@ def test_every_kind_installs_and_passes_as_it_stands_with_a_study(new_sandbox, m
     assert variants == ["2"] * len(KINDS)
     for kind in KINDS:
         assert f"{kind}-my-{kind}:my-{kind}-check_short_run] PASSED" in tested
+
+
+ON_THE_CARD = """
+import sys
+from autotelic.config.documents import read_document
+from autotelic.studies.environments import resolve_studies
+
+for study in resolve_studies(read_document(sys.argv[1]), {}, {}).values():
+    print(*(variant.name for variant in study.variants))
+"""
+
+
+def test_an_installed_measure_is_on_the_card_and_a_broken_one_is_left_out(new_sandbox, monkeypatch):
+    sandbox = new_sandbox()
+    monkeypatch.chdir(sandbox.work)
+    command = create("my-idea").stdout.splitlines()[-1].strip()
+    for file in ("README.md", "study.toml"):
+        assert command in (sandbox.work / "my-idea" / file).read_text()
+    create("broken")
+    (sandbox.work / "broken" / "src" / "autotelic_broken" / "interest.py").write_text("1 / 0")
+    sandbox.install("./my-idea", "./broken")
+    done = sandbox.run(sandbox.executable, "-c", ON_THE_CARD, command.split()[2])
+    worlds = [set(line.split()) for line in done.stdout.splitlines()]
+    assert len(worlds) > 1
+    for variants in worlds:
+        assert {"interest=my-idea", "interest=uniform"} <= variants
+        assert "interest=broken" not in variants
+    assert done.stderr.count('leaves out the interest "broken"') == 1
 
 
 def test_the_help_lists_every_kind():

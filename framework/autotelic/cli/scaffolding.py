@@ -21,7 +21,7 @@ from autotelic.cli import options
 def new(folder: Path, kind: str) -> None:
     """Start a plugin, named after DIR, that works as it stands."""
     from autotelic.host.hooks import known_kind
-    from autotelic.scaffold.project import create
+    from autotelic.scaffold.project import SCORECARD, create
 
     project = create(folder, known_kind(kind))
     # pip would take a bare name for a package to download, and a leading - for an option.
@@ -36,3 +36,5 @@ def new(folder: Path, kind: str) -> None:
     click.echo(f'The {project.kind} "{project.name}" is in {folder / project.source}. Next:')
     for command in commands:
         click.echo(f"  {shlex.join(command)}")
+    if project.kind == "interest":
+        click.echo(f"To rank it among every measure in every world:\n  {SCORECARD}")

@@ -12,10 +12,10 @@ from autotelic.errors import InputError
 from autotelic.host.hooks import KINDS, PROJECT
 from autotelic.host.registry import canonical, installed, is_installed
 
-# For each kind, a bundled method that uses it and the component that this method would use.
+# For each kind, a bundled method that uses it, or None for the default, and a component to beat.
 _RIVALS = {
     "partitioner": ("sagg-riac", "tree"),
-    "interest": ("sagg-riac", "progress"),
+    "interest": (None, "uniform"),
     "maturation": ("mcsagg-out", "plateau"),
     "limits": ("mcsagg-out", "sphere"),
     "metric": ("frontier", "measured"),
@@ -26,6 +26,8 @@ _RIVALS = {
     "competence": ("sagg-riac", "relative"),
     "method": (None, "sagg-riac"),
 }
+SCORECARD = "autotelic compare interest-measures --out out/scorecard"
+"""The command that ranks an installed interest measure among all the others."""
 _FILES = {
     "pyproject.toml": "pyproject.toml",
     "README.md": "README.md",
@@ -83,7 +85,12 @@ def create(folder: Path, kind: str) -> Project:
         keep_trailing_newline=True,
         trim_blocks=True,
     )
-    facts = {"project": project, "kind": KINDS[kind], "method": _RIVALS.get(kind, [None])[0]}
+    facts = {
+        "project": project,
+        "kind": KINDS[kind],
+        "method": _RIVALS.get(kind, [None])[0],
+        "scorecard": SCORECARD,
+    }
     try:
         if folder.exists() and (not folder.is_dir() or {*folder.iterdir()} - {folder / ".git"}):
             raise InputError(f"{folder} is in use. Name a new or empty folder.")
