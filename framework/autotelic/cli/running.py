@@ -98,15 +98,18 @@ def _test_lines(run: "Run") -> list[str]:
 
 def _group_lines(run: "Run") -> list[str]:
     """Return a line for each tested group, and one for each reason why others are not."""
-    names = {name: shlex.quote(name) if name.isprintable() else ascii(name) for name in run.groups}
+    names = {
+        name: shlex.quote(name) if name.isprintable() else ascii(name)
+        for name in run.goal_space.groups
+    }
     width, lines = max((len(names[name]) for name in run.errors), default=0), []
     for name, error in run.errors.items():
         own = run.summary["groups"][name]
         share = "" if own["share"] is None else f", {own['share']:.0%} of the latest goals"
         still = f"staying at the origin {own['standing_still_error']:.4g}"
         lines.append(f"  {names[name]:{width}}  {error:.4g} ({still}){share}")
-    for reason in dict.fromkeys(run.untested.values()):
-        untested = ", ".join(names[name] for name, why in run.untested.items() if why == reason)
+    for reason, group in run.untested_by_reason.items():
+        untested = ", ".join(names[name] for name in group)
         lines.append(f"  Untested, as {reason}: {textwrap.shorten(untested, 200)}")
     return lines
 

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from autotelic.report.tables import Table
-from autotelic.runs.record import Run
 
 WIDTH = 10.0
 """Inches. At two thirds of this, across a paper's two columns, the text is still legible."""
@@ -24,6 +24,8 @@ OUTLINE = "#d55e00"
 
 # Okabe and Ito's colours, less the yellow. Markers and dashes tell variants apart in grey too.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
+GROUP_COLOURS = (*_COLOURS[:6], "#332288", "#999933", "#882255")
+"""Three of Paul Tol's take the place of black, which is too heavy for an area."""
 _MARKERS = "osD^vP"
 _LETTERS = 130
 """About as many as fit across a figure."""
@@ -118,9 +120,16 @@ def pen(index: int) -> dict[str, Any]:
     }
 
 
-def legend_room(names: Collection[str]) -> float:
+def group_pen(index: int) -> dict[str, Any]:
+    """Return the colour and marker of the featured group at this place."""
+    return {"color": GROUP_COLOURS[index], "marker": _MARKERS[index % len(_MARKERS)]}
+
+
+def legend_room(names: Collection[str], least: int = 2) -> float:
     """Return the top margin that `add_legend` needs."""
-    return 0.35 + (0.1 + 0.22 * -(-len(names) // _legend_columns(names))) * (len(names) > 1)
+    if len(names) < least:
+        return 0.35
+    return 0.45 + 0.22 * -(-len(names) // _legend_columns(names))
 
 
 def _legend_columns(names: Collection[str]) -> int:
@@ -128,9 +137,9 @@ def _legend_columns(names: Collection[str]) -> int:
     return len(names) if sum(widths) < _LETTERS else max(_LETTERS // max(widths), 1)
 
 
-def add_legend(figure: Figure, pens: dict[str, dict[str, Any]]) -> None:
-    """Name the variants above the panels, if there are several."""
-    if len(pens) > 1:
+def add_legend(figure: Figure, pens: dict[str, dict[str, Any]], least: int = 2) -> None:
+    """Name the lines above the panels, if there are at least so many."""
+    if len(pens) >= least:
         handles = [Line2D([], [], **each) for each in pens.values()]
         legend = figure.legend(
             handles, ["-"] * len(pens), loc="upper center", ncols=_legend_columns(pens)
@@ -159,10 +168,15 @@ def label(text: str, width: int, lines: int = 1) -> str:
     return "\n".join(wrapped)
 
 
-def outcome_labels(run: Run) -> list[str]:
-    """Return the name of each dimension of outcome, with its unit."""
-    names, units = run.goal_space.labels("outcome "), dict(enumerate(run.units or ()))
-    return [f"{name} ({units[i]})" if units.get(i) else name for i, name in enumerate(names)]
+def add_scale(figure: Figure, colours: ScalarMappable, title: str) -> Axes:
+    """Add a colour bar in the right margin of a figure, which must be an inch wide."""
+    (width, height), top = figure.get_size_inches(), figure.axes[0].get_position().y1
+    length = min(top - figure.axes[-1].get_position().y0, 3 / height)
+    bar = figure.add_axes((1 - 0.9 / width, top - length, 0.12 / width, length))
+    figure.colorbar(colours, cax=bar, label=title)
+    for steps in bar.collections:
+        steps.set_edgecolor("face")  # Or viewers show white seams between them.
+    return bar
 
 
 def name_axes(axes: Axes, names: Sequence[str]) -> None:

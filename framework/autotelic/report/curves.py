@@ -47,7 +47,7 @@ def learning_curves(series: list[Series], scale: Scale) -> Drawing | None:
             ]
             for each in series
         }
-        return _bands(traces, 0, most)
+        return averaged(traces, 0, most)
 
     drawn = {field: bands(field) for field in (scale.error, scale.nearest)}
     if not drawn[scale.error]:
@@ -57,22 +57,21 @@ def learning_curves(series: list[Series], scale: Scale) -> Drawing | None:
     drawn["coverage"] = bands("coverage", 1)
     titles = ("Error of the inverse model", "Error under nearest lookup", "Coverage")
     for axes, title, each in zip((error, nearest, coverage), titles, drawn.values(), strict=True):
-        _plot(axes, title, each)
+        plot(axes, title, each)
     for axes in (error, nearest):
         axes.set_ylabel(canvas.label(f"mean error ({scale.unit})", 40))
-        _scale_errors(axes, means)
+        scale_errors(axes, means)
     _as_shares(coverage, "test goals with an outcome near")
     caption = (
         "Left: the mean distance from each test goal to where the learned action leads. Middle: "
         "the same for the action of the nearest known outcome, which judges the collected data "
         "without the inverse model. Right: the test goals that have a known outcome close by."
     )
-    return Drawing(
-        "curves", "Learning curves", caption + _bands_note(series), figure, _table(drawn)
-    )
+    caption += " Each is a mean over the tested groups." * any(each.space.groups for each in series)
+    return Drawing("curves", "Learning curves", caption + bands_note(series), figure, _table(drawn))
 
 
-def goals_within_reach(series: list[Series], reachable: dict[str, Reachable]) -> Drawing | None:
+def goals_within_reach(series: list[Series], reachable: dict[Series, Reachable]) -> Drawing | None:
     """Draw how fast goals gather where the robot can go."""
 
     def trace(digest: Digest, space: Reachable) -> Trace:
@@ -82,11 +81,11 @@ def goals_within_reach(series: list[Series], reachable: dict[str, Reachable]) ->
             space.holds(goals[chosen]).astype(float), rows[chosen], digest.rollouts, 20
         )
 
-    traces = {each: [trace(d, reachable[each.name]) for d in each.digests] for each in series}
-    if not (bands := _bands(traces, 0, 1)):
+    traces = {each: [trace(d, reachable[each]) for d in each.digests] for each in series}
+    if not (bands := averaged(traces, 0, 1)):
         return None
     figure, (axes,) = _figure(1, bands, aspect=0.28)
-    _plot(axes, "", bands)
+    plot(axes, "", bands)
     _as_shares(axes, "rollouts aimed within reach")
     caption = (
         f"A goal is within reach if, to {NEAR:.1%} of the reachable space's diagonal, a test goal "
@@ -94,11 +93,11 @@ def goals_within_reach(series: list[Series], reachable: dict[str, Reachable]) ->
     )
     if len(set(reachable.values())) == 1:
         uniform = series[0].first.goal_space.sample(np.random.default_rng(0), _MOST_GOALS)
-        chance = reachable[series[0].name].holds(uniform).mean()
+        chance = reachable[series[0]].holds(uniform).mean()
         axes.axhline(chance, color="#666666", linestyle=":", linewidth=1)
         caption += f" Of goals drawn uniformly, {chance:.1%} would be (dotted line)."
     table = _table({"within_reach": bands})
-    return Drawing("gathering", "Goals within reach", caption + _bands_note(series), figure, table)
+    return Drawing("gathering", "Goals within reach", caption + bands_note(series), figure, table)
 
 
 def maturation(series: list[Series]) -> Drawing | None:
@@ -106,22 +105,24 @@ def maturation(series: list[Series]) -> Drawing | None:
     # Under a method that explores actions, competence is a prediction's error, on another scale.
     alike = [each for each in series if each.first.explores == "goals"] or series
     limited = [each for each in series if any(d.mature_at != 1 for d in each.digests)]
-    competence = _bands({each: [d.competence for d in each.digests] for each in alike}, -np.inf, 0)
-    clock = _bands({each: [d.clock for d in each.digests] for each in limited}, 0, 1)
+    competence = averaged(
+        {each: [d.competence for d in each.digests] for each in alike}, -np.inf, 0
+    )
+    clock = averaged({each: [d.clock for d in each.digests] for each in limited}, 0, 1)
     if not (competence or clock):
         return None
     figure, axes = _figure(1 + bool(clock), competence + clock, aspect=0.62 if clock else 0.28)
-    _plot(axes[0], "Competence" * bool(clock), competence)
+    plot(axes[0], "Competence" * bool(clock), competence)
     axes[0].set_ylabel("mean competence (0 is best)")
     of_what = "reached its goal" if alike[0].first.explores == "goals" else "was predicted"
     caption = f"Competence is how well each rollout {of_what}."
     if clock:
-        _plot(axes[1], "Maturational clock", clock)
+        plot(axes[1], "Maturational clock", clock)
         axes[1].set(ylim=(-0.03, 1.03), ylabel="clock (1 is no limits)")
         caption += " The clock lifts the limits as it runs. " + " ".join(map(_lifted, limited))
     title = "Competence and the maturational clock" if clock else "Competence"
     table = _table({"competence": competence, "clock": clock})
-    return Drawing("competence", title, caption + _bands_note(series), figure, table)
+    return Drawing("competence", title, caption + bands_note(series), figure, table)
 
 
 def _lifted(series: Series) -> str:
@@ -133,7 +134,7 @@ def _lifted(series: Series) -> str:
     return f"In {series.name}, all limits were lifted by rollout {max(moments):,}."
 
 
-def _bands(traces: dict[Series, list[Trace]], least: float, most: float) -> list[Band]:
+def averaged(traces: dict[Series, list[Trace]], least: float, most: float) -> list[Band]:
     """Average each variant's runs, at the first one's points as far as all of them go."""
     bands = []
     for series, runs in traces.items():
@@ -153,7 +154,8 @@ def _figure(columns: int, bands: list[Band], aspect: float) -> tuple[Figure, lis
     return figure, axes
 
 
-def _plot(axes: Axes, title: str, bands: Sequence[Band]) -> None:
+def plot(axes: Axes, title: str, bands: Sequence[Band]) -> None:
+    """Draw each variant's line and band."""
     for series, rollouts, mean, low, high in bands:
         every = max(len(rollouts) // 10, 1)
         axes.plot(rollouts, mean, **series.pen, markevery=(every - 1, every), linewidth=1.5)
@@ -165,7 +167,8 @@ def _plot(axes: Axes, title: str, bands: Sequence[Band]) -> None:
     canvas.count_rollouts(axes.xaxis)
 
 
-def _scale_errors(axes: Axes, means: Floats) -> None:
+def scale_errors(axes: Axes, means: Floats) -> None:
+    """Fit the vertical axis to these errors: logarithmic if they span a factor of ten."""
     least, most = means.min(), means.max()
     if least > 0 and most > _LOG_RATIO * least:
         axes.set(yscale="log", ylim=(least / 1.4, most * 1.4))
@@ -183,7 +186,8 @@ def _as_shares(axes: Axes, title: str) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
-def _bands_note(series: list[Series]) -> str:
+def bands_note(series: list[Series]) -> str:
+    """Return the sentence that explains bands, if there are any."""
     several = any(len(each.runs) > 1 for each in series)
     return " Lines are means over seeds, and bands Student’s 95% intervals." * several
 

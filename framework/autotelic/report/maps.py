@@ -24,8 +24,10 @@ Bounds = tuple[Floats, Floats]
 
 _COLUMNS = 6
 _CELLS = 64
+_GROUP_CELLS = 40
+"""An object may have moved only a few times, and finer cells would be specks."""
 # Its palest end would vanish on white, which is for cells where nothing fell.
-_DENSITY = ListedColormap(colormaps["YlGnBu"](np.linspace(0.22, 1, 48)))
+DENSITY = ListedColormap(colormaps["YlGnBu"](np.linspace(0.22, 1, 48)))
 
 
 class Panel(NamedTuple):
@@ -36,11 +38,11 @@ class Panel(NamedTuple):
     space: str = "goals"
 
 
-def outcome_maps(series: list[Series], reachable: dict[str, Reachable]) -> Drawing | None:
+def outcome_maps(series: list[Series], reachable: dict[Series, Reachable]) -> Drawing | None:
     """Draw a histogram of outcomes with the reachable outline: Baranes & Oudeyer's Fig. 4."""
 
     def bounds(each: Series) -> Bounds:
-        return reachable[each.name].low, reachable[each.name].high
+        return reachable[each].low, reachable[each].high
 
     if (figure := _histograms(series, "outcomes", bounds, reachable)) is None:
         return None
@@ -51,9 +53,9 @@ def outcome_maps(series: list[Series], reachable: dict[str, Reachable]) -> Drawi
     return Drawing("outcomes", "Where outcomes lie", caption + _pooled(series), figure)
 
 
-def goal_maps(series: list[Series], reachable: dict[str, Reachable]) -> Drawing | None:
+def goal_maps(series: list[Series], reachable: dict[Series, Reachable]) -> Drawing | None:
     """Draw a histogram of the goals that rollouts aimed at, over the whole goal space."""
-    figure = _histograms(series, "goals", lambda each: whole(each.first.goal_space), reachable)
+    figure = _histograms(series, "goals", lambda each: whole(each.space), reachable)
     if figure is None:
         return None
     caption = "The whole goal space, with the same outline of what can be reached."
@@ -101,17 +103,6 @@ def lay_out(rows: list[list[Panel]]) -> tuple[Figure, list[tuple[Panel, Axes]]]:
     return figure, placed
 
 
-def add_scale(figure: Figure, colours: ScalarMappable, title: str) -> Axes:
-    """Add a colour bar in the right margin of `lay_out`."""
-    (width, height), top = figure.get_size_inches(), figure.axes[0].get_position().y1
-    length = min(top - figure.axes[-1].get_position().y0, 3 / height)
-    bar = figure.add_axes((1 - 0.9 / width, top - length, 0.12 / width, length))
-    figure.colorbar(colours, cax=bar, label=title)
-    for steps in bar.collections:
-        steps.set_edgecolor("face")  # Or viewers show white seams between them.
-    return bar
-
-
 def add_outline(axes: Axes, reachable: Reachable, plane: Plane, dim: int) -> None:
     """Draw the edge of the reachable space."""
     if dim == 1:
@@ -132,7 +123,7 @@ def _histograms(
     series: list[Series],
     what: str,
     bounds: Callable[[Series], Bounds],
-    reachable: dict[str, Reachable],
+    reachable: dict[Series, Reachable],
 ) -> Figure | None:
     samples = {each: found for each in series if len((found := each.pooled(what)).rows)}
     if not samples:
@@ -140,12 +131,14 @@ def _histograms(
     figure, placed = lay_out(_arranged(list(samples)))
     sizes = [len(sample.rows) for sample in samples.values()]
     cells = int(np.clip(np.sqrt(min(sizes)) / 1.5, 16, _CELLS))
+    if any(each.group for each in samples):
+        cells = min(cells, _GROUP_CELLS)
     least = min(1 / max(sizes), 0.1)
     norm = LogNorm(least, 1)
     shares = []
     for (each, plane, _), axes in placed:
         (points, rows), (low, high) = samples[each], bounds(each)
-        labels, dim = canvas.outcome_labels(each.first), each.first.goal_space.dim
+        labels, dim = each.labels, each.space.dim
         if dim == 1:
             points, labels = np.column_stack([points, rows]), [*labels, "rollouts"]
             low, high = np.append(low, 0), np.append(high, rows.max() + 1)
@@ -158,22 +151,32 @@ def _histograms(
             aspect="auto",
             interpolation="none",
             norm=norm,
-            cmap=_DENSITY,
+            cmap=DENSITY,
         )
         canvas.name_axes(axes, [labels[i] for i in plane])
-        add_outline(axes, reachable[each.name], plane, dim)
+        add_outline(axes, reachable[each], plane, dim)
     norm.vmax = max(10 * least, *(share.max() for share in shares))
-    bar = add_scale(figure, ScalarMappable(norm, _DENSITY), f"share of {what}")
+    bar = canvas.add_scale(figure, ScalarMappable(norm, DENSITY), f"share of {what}")
     bar.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:g}%"))
     bar.yaxis.set_minor_locator(NullLocator())
     return figure
 
 
 def _arranged(series: list[Series]) -> list[list[Panel]]:
-    """One variant gets a panel for each plane. Several get a column each, and a row for a plane."""
-    planes = {each: _planes(each.first.goal_space.dim) for each in series}
+    """One variant gets a panel for each plane. Several get a column each, and a row for a plane.
+
+    Groups show their first plane: side by side for one variant, and a row each for several.
+    """
+    planes = {each: _planes(each.space.dim) for each in series}
     if len(series) == 1:
         return in_rows([Panel(series[0], plane) for plane in planes[series[0]]], 3)
+    if any(each.group for each in series):
+        by_group: dict[str | None, list[Panel]] = {}
+        for each in series:
+            by_group.setdefault(each.group, []).append(Panel(each, planes[each][0]))
+        if len(by_group) == len(series):
+            return in_rows([panel for (panel,) in by_group.values()], 3)
+        return [row for panels in by_group.values() for row in in_rows(panels)]
     layers = [[Panel(s, planes[s][i]) for s in series if i < len(planes[s])] for i in range(2)]
     return [row for layer in layers if layer for row in in_rows(layer)]
 
@@ -189,7 +192,8 @@ def _alike(rows: list[list[Panel]]) -> bool:
     """Whether the panels of each row can share one vertical axis."""
 
     def axis(panel: Panel) -> object:
-        return panel.plane, panel.space, panel.series.first.config.get("environment")
+        series = panel.series
+        return panel.plane, panel.space, series.group, series.first.config.get("environment")
 
     return all(axis(panel) == axis(row[0]) for row in rows for panel in row)
 

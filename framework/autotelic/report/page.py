@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 import tomli_w
 
-from autotelic.report import canvas, curves, maps, tables
+from autotelic.report import canvas, curves, groups, maps, tables
 from autotelic.report.canvas import Drawing
 from autotelic.report.ranking_plot import ranking_plot
 from autotelic.report.reachable import estimate_reachable
@@ -26,8 +26,10 @@ MOST_DRAWN = 12
 
 _NAMES = (
     *("ranking", "comparisons", "curves", "outcomes", "goals", "gathering", "regions"),
-    "competence",
+    *("competence", "groups", "shares", "group-errors"),
 )
+_MOST_MAPS = 24
+"""Of a study's groups and variants together."""
 
 
 def write_page(record: Run | Study) -> Path:
@@ -72,16 +74,34 @@ def render(template: str, facts: dict[str, Any], drawn: list[tuple[Drawing, str]
 
 
 def _drawings(series: list[Series], scale: ranking.Scale) -> list[Drawing | None]:
-    if any(each.first.goal_space.groups for each in series):
-        return [curves.learning_curves(series, scale), curves.maturation(series)]
-    reachable = estimate_reachable(series)
+    grouped = [each for each in series if each.space.groups]
+    whole = [each for each in series if each not in grouped]
+    histories = groups.Histories.of(grouped, scale)
+    parts = _by_group(grouped, histories)
+    reachable = estimate_reachable(whole + parts)
+    # Regions of actions are not a group's, and those of several variants' groups are too many.
+    divided = [each for each in series if each in whole or each.first.explores == "actions"]
     return [
+        groups.development(histories, scale),
+        groups.errors_by_group(histories, scale),
+        groups.every_group(histories),
         curves.learning_curves(series, scale),
-        maps.outcome_maps(series, reachable),
-        maps.goal_maps(series, reachable),
-        curves.goals_within_reach(series, reachable),
-        region_maps(series, reachable),
+        maps.outcome_maps(whole + parts, reachable),
+        maps.goal_maps(whole + parts, reachable),
+        curves.goals_within_reach(whole, reachable),
+        region_maps(divided + parts * (len(series) == 1), reachable),
         curves.maturation(series),
+    ]
+
+
+def _by_group(series: list[Series], histories: groups.Histories) -> list[Series]:
+    """Return a series for each map of a group: those that matter most, as far as there is room."""
+    kept = histories.ranked[: max(_MOST_MAPS // max(len(series), 1), 1)]
+    return [
+        each.on(name, name if len(series) == 1 else f"{name}: {each.label}")
+        for name in histories.featured
+        for each in series
+        if name in kept and name in each.space.groups
     ]
 
 
@@ -169,6 +189,11 @@ def _run_facts(series: Series) -> dict[str, Any]:
             if earlier := sum(test.failed_tests for test in run.evaluations[:-1]):
                 facts["Failed tests"] += f", and {earlier:,} earlier"
         subtitle = f"Errors are means over {len(run.test_goals):,} test goals, in {scale.unit}."
+        if last.groups:
+            subtitle += (
+                f" Each of the {counted(len(last.groups), 'tested group')} counts equally."
+                * (len(last.groups) > 1)
+            )
         if scale.error != "error":
             subtitle += f" Unscaled, the error is {number(last.error)}."
     if run.summary.get("recent_gap") is not None:
@@ -187,6 +212,7 @@ def _run_facts(series: Series) -> dict[str, Any]:
         "verdict": None,
         "caveats": caveats,
         "facts": facts,
+        "groups": tables.groups_text(run, scale),
         "ranking": None,
         "pairs": {},
         "configs": {"": _toml(run.config)},

@@ -28,8 +28,8 @@ class Reachable:
     """
 
     def __init__(self, sharing: list[Series]) -> None:
-        first = sharing[0].first
-        self._space = space = first.goal_space
+        first = sharing[0]
+        self._space = space = first.space
         points = np.concatenate([each.pooled("outcomes").values for each in sharing])
         # One blown-up simulation must not shrink all else to a dot.
         near = (np.abs(space.to_unit(points) - 0.5) <= 1.5).all(axis=1)
@@ -84,14 +84,14 @@ class Reachable:
         return self._space.unit.embed(self._space.to_unit(points))
 
 
-def estimate_reachable(series: list[Series]) -> dict[str, Reachable]:
+def estimate_reachable(series: list[Series]) -> dict[Series, Reachable]:
     """Return each variant's reachable space. Those on one environment pool their outcomes."""
     groups: dict[str, list[Series]] = {}
     for each in series:
-        key = json.dumps([each.first.config.get("environment"), each.first.goal_space.to_dict()])
+        key = json.dumps([each.first.config.get("environment"), each.group, each.space.to_dict()])
         groups.setdefault(key, []).append(each)
     pooled = [(group, Reachable(group)) for group in groups.values()]
-    return {each.name: reachable for group, reachable in pooled for each in group}
+    return {each: reachable for group, reachable in pooled for each in group}
 
 
 def histogram(points: Floats, low: Floats, high: Floats, cells: int) -> Floats:

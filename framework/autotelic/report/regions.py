@@ -24,16 +24,16 @@ _CLOSE_UP = 0.5
 """A lone run gets a close-up of the reachable space, if that is under this share of the width."""
 
 
-def region_maps(series: list[Series], reachable: dict[str, Reachable]) -> Drawing | None:
+def region_maps(series: list[Series], reachable: dict[Series, Reachable]) -> Drawing | None:
     """Draw a slice through the regions of each variant's first run, at up to ten moments."""
-    histories = {each: found for each in series if (found := _moments(each.first))}
+    histories = {each: found for each in series if (found := _moments(each))}
     if not histories:
         return None
     panels = [
         Panel(each, _plane(each.first, found[-1]), each.first.explores)
         for each, found in histories.items()
     ]
-    views = [_whole(panel.series.first) for panel in panels]
+    views = [_whole(panel.series) for panel in panels]
     if len(panels) == 1 and (close := _close_up(panels[0], reachable)):
         panels, views = panels * 2, [*views, close]
     figure, placed = maps.lay_out(maps.in_rows(panels, 4 if len(panels) > 6 else 3))
@@ -42,15 +42,15 @@ def region_maps(series: list[Series], reachable: dict[str, Reachable]) -> Drawin
         run, history = each.first, histories[each]
         for frame in range(count):
             moment = history[((frame + 1) * len(history) - 1) // count]
-            _show(axes, moment, plane, _through(run), view, f"frame-{frame}-{number}")
+            _show(axes, moment, plane, _through(each), view, f"frame-{frame}-{number}")
         goals = run.explores == "goals"
-        labels = canvas.outcome_labels(run) if goals else run.action_space.labels("action ")
+        labels = each.labels if goals else run.action_space.labels("action ")
         canvas.name_axes(axes, [labels[i] for i in plane[: len(labels)]])
         if len(labels) == 1:
             axes.set_yticks([])
         if goals:
-            maps.add_outline(axes, reachable[each.name], plane, len(labels))
-    maps.add_scale(figure, ScalarMappable(_SCALE, _COLOURS), "interest ÷ the highest")
+            maps.add_outline(axes, reachable[each], plane, len(labels))
+    canvas.add_scale(figure, ScalarMappable(_SCALE, _COLOURS), "interest ÷ the highest")
     longest = max(histories.values(), key=len)
     frames = [f"after {moment.rollouts:,} rollouts" for moment in longest]
     caption = _caption(list(histories), close_up=len(panels) > len(histories))
@@ -99,8 +99,8 @@ def _show(
     )
 
 
-def _moments(run: Run) -> list[RegionMap]:
-    found = Run(run.folder).regions
+def _moments(series: Series) -> list[RegionMap]:
+    found = series.regions()
     count = min(len(found), _FRAMES)
     return [found[(i + 1) * len(found) // count - 1] for i in range(count)]
 
@@ -114,28 +114,32 @@ def _plane(run: Run, last: RegionMap) -> Plane:
     return first, second
 
 
-def _whole(run: Run) -> Bounds:
-    return maps.whole(run.goal_space if run.explores == "goals" else run.action_space)
+def _whole(series: Series) -> Bounds:
+    run = series.first
+    return maps.whole(series.space if run.explores == "goals" else run.action_space)
 
 
-def _through(run: Run) -> Floats:
-    actions = run.action_space
-    return run.origin if run.explores == "goals" else actions.low + actions.width / 2
+def _through(series: Series) -> Floats:
+    actions = series.first.action_space
+    return series.origin if series.first.explores == "goals" else actions.low + actions.width / 2
 
 
-def _close_up(panel: Panel, reachable: dict[str, Reachable]) -> Bounds | None:
-    run, near = panel.series.first, reachable[panel.series.name]
-    small = (near.high - near.low)[:2] < _CLOSE_UP * run.goal_space.width[:2]
-    return (near.low, near.high) if run.explores == "goals" and small.any() else None
+def _close_up(panel: Panel, reachable: dict[Series, Reachable]) -> Bounds | None:
+    if panel.space != "goals":
+        return None
+    near = reachable[panel.series]
+    small = (near.high - near.low)[:2] < _CLOSE_UP * panel.series.space.width[:2]
+    return (near.low, near.high) if small.any() else None
 
 
 def _caption(series: list[Series], *, close_up: bool) -> str:
     runs = [each.first for each in series]
     sentences = {
         "Brighter regions are more interesting at that moment.": True,
+        "Each group has its own scale.": any(each.group for each in series),
         "On the right is a close-up of the reachable space.": close_up,
         "The goal space is sliced through the origin.": any(
-            run.explores == "goals" and run.goal_space.dim > 2 for run in runs
+            each.first.explores == "goals" and each.space.dim > 2 for each in series
         ),
         "Regions of actions are sliced through the middle of the action space.": any(
             run.explores == "actions" and run.action_space.dim > 2 for run in runs

@@ -1,11 +1,13 @@
 """The tables of a run or a study: as numbers for CSV files, and as text for people."""
 
+import collections
 import io
 import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from autotelic.runs.evaluation import standing_still
 from autotelic.runs.record import Run
 from autotelic.storage.files import replacing
 from autotelic.storage.tables import write_csv
@@ -63,6 +65,38 @@ def ranking_text(study: Study) -> Table:
     ]
     titles = [*map(MEASURES.__getitem__, measures), *["Failed"] * any_failed]
     return Table(["Variant", "Seeds", *titles, "Against the first"], rows)
+
+
+def groups_text(run: Run, scale: ranking.Scale) -> Table | None:
+    """Return a run's groups at its last test: a row for each, and the untested ones by reason."""
+    if not (scores := run.evaluations[-1].groups if run.evaluations else None):
+        return None
+    still = standing_still(run.goal_space, run.test_goals, run.origin)
+    shares = collections.Counter(filter(None, Run(run.folder).goal_groups))
+
+    def share(names: list[str]) -> str:
+        return f"{sum(shares[name] for name in names) / shares.total():.0%}" if shares else "–"
+
+    rows: list[list[Any]] = [
+        [
+            name,
+            share([name]),
+            *(number(getattr(score, key)) for key in (scale.error, scale.nearest)),
+            number(still[name][scale.error != "error"]),
+            f"{score.coverage:.0%}",
+        ]
+        for name, score in scores.items()
+    ]
+    for reason, names in run.untested_by_reason.items():
+        rows.append(
+            [
+                f"{len(names):,} untested",
+                share(names),
+                (f"Each because {reason}:", ", ".join(names)),
+            ]
+        )
+    header = ["Group", "Share of goals", "Error", "Nearest lookup", "Standing still", "Coverage"]
+    return Table(header, rows)
 
 
 def failures(standing: Standing | Cell) -> str:

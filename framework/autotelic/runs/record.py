@@ -92,6 +92,12 @@ class Run:
         return tests.untested if (tests := stored_goals(self._files)) else {}
 
     @property
+    def untested_by_reason(self) -> dict[str, list[str]]:
+        """The same, as the groups for each reason."""
+        reasons = self.untested
+        return {why: [n for n in reasons if reasons[n] == why] for why in reasons.values()}
+
+    @property
     def actions(self) -> Floats:
         """(n, d)"""
         return self._rollouts[0]["action"]

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from autotelic.arrays import Floats
-from autotelic.runs.evaluation import Evaluation, misses
+from autotelic.runs.evaluation import Evaluation, Score, misses
 from autotelic.runs.record import Run
 
 
@@ -37,17 +37,20 @@ def rescored(run: Run, worst: Floats) -> list[Evaluation]:
 def for_failed_run(like: Sequence[Evaluation], worst: Floats) -> list[Evaluation]:
     """Return the tests that stand in for a failed run, at the times of another run's."""
     error, scaled_error = worst.tolist()
+    failed = Score(
+        error=error,
+        scaled_error=scaled_error,
+        nearest_error=error,
+        nearest_scaled_error=scaled_error,
+        coverage=0.0,
+        failed_tests=0,
+    )
     return [
         attrs.evolve(
             test,
-            error=error,
-            scaled_error=scaled_error,
-            nearest_error=error,
-            nearest_scaled_error=scaled_error,
-            coverage=0.0,
-            failed_tests=0,
+            **attrs.asdict(failed),
             outcomes=test.outcomes[:0],
-            groups={},
+            groups=dict.fromkeys(test.groups, failed),
         )
         for test in like
     ]
