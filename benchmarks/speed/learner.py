@@ -20,7 +20,9 @@ _METHOD_FOR = {
     "model-guided": "frontier",
     "model": "frontier",
     "network": "frontier",
+    "measured": "frontier",
     "local": "actuator-riac",
+    "sphere": "mcsagg-out",
 }
 
 
@@ -130,7 +132,7 @@ def growth_of_components() -> str:
         label = f"{entry.kind} `{entry.name}`"
         if entry.name in _METHOD_FOR:
             shared.setdefault(_METHOD_FOR[entry.name], []).append(label)
-        elif own[entry.kind] != entry.name:
+        elif own.get(entry.kind) != entry.name:
             rows.append(_growth(label, "arm", method="sagg-riac", **{entry.kind: entry.name}))
     rows += [_growth(", ".join(labels), "arm", method=method) for method, labels in shared.items()]
     return markdown(["Component", "At 10,000", "At 100,000", "Growth"], rows)
