@@ -51,7 +51,11 @@ def test_a_goal_is_reached_only_within_the_requirements(use):
 
 @pytest.mark.parametrize(
     ("requirements", "message"),
-    [({"tlit": [0, 1]}, 'Did you mean "tilt"'), ({"tilt": [1, 0]}, "finite range")],
+    [
+        ({"tlit": [0, 1]}, 'Did you mean "tilt"'),
+        ({"tilt": [1, 0]}, "finite range"),
+        ({"tilt": 1}, "each value is a list of 2"),
+    ],
 )
 def test_a_faulty_requirement_is_refused_before_any_rollout(requirements, message):
     with pytest.raises(autotelic.InputError, match=message):

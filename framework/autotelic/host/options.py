@@ -169,7 +169,10 @@ def noun(wanted: Any) -> str:
             else ""
         )
         return f"a list{length}" + (f", each {noun(arguments[0])}" if arguments else "")
-    return "a table" if origin in (dict, Mapping) else _NOUNS.get(wanted, "any value")
+    if origin in (dict, Mapping):
+        free = not arguments or arguments[1] is Any
+        return "a table" if free else f"a table in which each value is {noun(arguments[1])}"
+    return _NOUNS.get(wanted, "any value")
 
 
 def _type_of(parameter: inspect.Parameter, factory: Callable[..., Any]) -> Any:
