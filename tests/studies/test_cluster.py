@@ -29,7 +29,9 @@ def new_cluster(workers):
 
 @pytest.fixture(scope="module")
 def dask():
-    with new_cluster(1) as started:
+    # A cluster gives up on a worker that is not back in 15 s, which a busy machine can exceed.
+    patience = {"distributed.deploy.lost-worker-timeout": "10 minutes"}
+    with pytest.importorskip("dask.config").set(patience), new_cluster(1) as started:
         yield started
 
 
