@@ -93,6 +93,7 @@ def test_wrong_names_and_widths_are_refused(room):
         ("1,1,1\n", "goals.csv --on hand", "3 values, not 2"),
         ("toy_x\n1\n", "goals.csv --on hand", "needs: hand_x, hand_y"),
         ("hand_x,hand_yy\n1,1\n", "goals.csv", 'Did you mean "hand_y"'),
+        ("hand_x,hand_y,ball\n1,1,1\n", "goals.csv", "no column for toy_x"),
         ("toy_x (m)\n1\n", "goals.csv", '"cm"'),
     ):
         Path("goals.csv").write_text(text)

@@ -112,6 +112,16 @@ def test_the_search_leaves_out_noise_and_what_never_moves(run, environment, sear
     assert np.nanstd(result.test_goals[:, 2]) > 0.05
 
 
+def test_a_real_robot_is_tested_once_for_groups_with_the_same_dimensions(run):
+    class Twice(Listed):
+        simulated = False
+
+    result = run(environment=Twice, budget=8, groups={"ball": ["toy"]})
+    assert result.errors["ball"] == result.errors["toy"]
+    moves = (result.folder / "moves.jsonl").read_text().splitlines()
+    assert len(moves) == 2 * (8 + len(HAND) + len(TOY))
+
+
 def test_a_world_with_nothing_to_test_says_why(run):
     space = Box([0] * 5, [1] * 5, NAMES, groups={"noise": ["noise"], "rock": ["rock"]})
     with pytest.raises(ComponentError, match=r'"noise": it is noise.*\n.*"rock": it never moved'):

@@ -84,13 +84,16 @@ def evaluate(explorer: Explorer, lender: Lender, tests: GoalSet) -> tuple[Evalua
     """Try the Explorer's action for each goal. Also say whether the robot still works at all."""
     space, goals, robot = explorer.goal_space, tests.goals, lender.robot
     outcomes, nearest = np.empty_like(goals), np.empty_like(goals)
-    coverage, by_group = {}, rows_by_group(space, goals)
+    by_group = rows_by_group(space, goals)
+    coverage: dict[int, float] = {}  # By first row, which groups with the same dimensions share.
     for name, rows in by_group.items():
+        if rows[0] in coverage:
+            continue
         own, on = tests.rows(rows), goal_spaces(space)[name]
         with lender.lent(f"test at {explorer.rollouts} {name}".strip(), explorer.rollouts) as mover:
             tried = list(try_goals(explorer, robot, mover, own, on))
         outcomes[rows] = np.vstack([outcomes for _, _, outcomes in tried])
-        nearest[rows], coverage[name] = _look_up(explorer, lender, own, on, tried[0][0])
+        nearest[rows], coverage[rows[0]] = _look_up(explorer, lender, own, on, tried[0][0])
 
     reached = succeeded(space, outcomes)
     errors, looked_up = (mean_errors(space, goals, each) for each in (outcomes, nearest))
@@ -100,7 +103,7 @@ def evaluate(explorer: Explorer, lender: Lender, tests: GoalSet) -> tuple[Evalua
             scaled_error=errors[name][1],
             nearest_error=looked_up[name][0],
             nearest_scaled_error=looked_up[name][1],
-            coverage=coverage[name],
+            coverage=coverage[rows[0]],
             failed_tests=int(np.count_nonzero(~reached[rows])),
         )
         for name, rows in by_group.items()

@@ -58,7 +58,7 @@ def dimensions_in(path: Path, space: Box) -> list[int]:
 
     try:
         whole = parse_sheet(text, lambda titles: bool(_names(titles, space, "goal")), space.dim)
-        header = parse_sheet(text, lambda titles: bool(named(titles)[1]), 1).header
+        _, _, header, below = parse_sheet(text, lambda titles: bool(named(titles)[1]), 1)
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
     prefix, found = named(header.cells)
@@ -66,9 +66,13 @@ def dimensions_in(path: Path, space: Box) -> list[int]:
         return list(range(space.dim))
     # A misspelt title must not pass for a dimension that was left free.
     free = [label for i, label in enumerate(labels) if i not in found]
-    for title in header.cells:
-        is_other = title.casefold().startswith(prefix) and not named([title])[1]
-        if is_other and (hint := suggestion(title[len(prefix) :], free)):
+    for column, title in enumerate(header.cells):
+        if not title or not title.casefold().startswith(prefix) or named([title])[1]:
+            continue
+        hint = suggestion(title[len(prefix) :], free)
+        has_numbers = any(parse_number(row.cell(column)) is not None for row in below)
+        if hint or (has_numbers and header.filled == space.dim):
+            hint = hint or f" There is no column for {', '.join(free):.300}."
             raise InputError(
                 f'{path}: line {header.line} has "{title}", which is no dimension of the goal.'
                 f"{hint} Correct it, or remove the column."
