@@ -75,7 +75,7 @@ def test_a_file_needs_only_the_columns_that_it_gives(room):
         ("0.3\n", "--on toy"),
         ("hand_x,toy_x\n0.9,0.3\n", "--on toy"),
         (expected, ""),
-        ("note;Toy_X (cm)\nshelf;0,3\n", ""),
+        ("hand;Toy_X (cm)\nshelf;0,3\n", ""),
     ):
         Path("goals.csv").write_text(text)
         result = room("reach", f"goals.csv {words}")

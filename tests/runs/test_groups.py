@@ -60,6 +60,14 @@ def test_the_error_is_the_mean_of_the_tested_groups(run):
     assert result.summary["groups"]["toy"]["standing_still_error"] == pytest.approx(0.25)
 
 
+@pytest.mark.parametrize("more", [{}, {"set_time": lambda *_: None}], ids=["known", "tried again"])
+def test_nearest_lookup_is_by_each_groups_own_dimensions(run, more):
+    result = run(environment=type("World", (Listed,), more))
+    for name, goals, columns in (("hand", HAND, [0, 1]), ("toy", TOY, [2])):
+        gaps = np.linalg.norm(result.outcomes[:, None, columns] - goals, axis=2).min(axis=0)
+        assert result.evaluations[-1].groups[name].nearest_error == pytest.approx(gaps.mean())
+
+
 def test_snapshots_hold_each_groups_share_interest_error_and_regions(run):
     result = run(environment=Listed)
     chosen = result.table()["group"]

@@ -157,7 +157,7 @@ def parse_goals(typed: Sequence[str], space: "Box", on: list[int]) -> "Floats":
         if len(on) < space.dim or space.dim == 1:
             raise
         example = shlex.quote(next(iter(space.groups), space.labels("")[0]))
-        raise InputError(f"{error} To leave some free, name the rest: --on {example}") from None
+        raise InputError(f"{error} To give only some, name them, as in: --on {example}") from None
 
 
 def _dimensions_of(file: Path, space: "Box") -> list[int]:

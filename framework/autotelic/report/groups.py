@@ -110,6 +110,8 @@ def development(histories: Histories, scale: Scale) -> Drawing | None:
         "error": "The error is the mean miss on the group’s own test goals.",
     }
     caption = " ".join(sentences[key] for key in shown)
+    if any(name in found.get("error", ()) for found in bands.values() for name in others):
+        caption += " The tested groups that got the most goals have a colour."
     caption += " All are means over seeds." * any(len(each.runs) > 1 for each in bands)
     return Drawing("groups", "What was learned when", caption, figure, _table(histories))
 

@@ -71,7 +71,7 @@ def dimensions_in(path: Path, space: Box) -> list[int]:
             continue
         hint = suggestion(title[len(prefix) :], free)
         has_numbers = any(parse_number(row.cell(column)) is not None for row in below)
-        if hint or (has_numbers and header.filled == space.dim):
+        if has_numbers and (hint or header.filled == space.dim):
             hint = hint or f" There is no column for {', '.join(free):.300}."
             raise InputError(
                 f'{path}: line {header.line} has "{title}", which is no dimension of the goal.'
