@@ -27,6 +27,7 @@ nav:
   - Experiments:
       - Compose a config: config.md
       - Runs and their folders: runs.md
+      - Testing and using groups: evaluation.md
       - Environments: environments.md
       - Several goal spaces: groups.md
       - Compare methods: compare.md

@@ -35,8 +35,8 @@ class EvaluationOptions:
     goals: str | None = None
     """A file of test goals, relative to the config. The default is the environment's own."""
     count: int | None = attrs.field(default=None, validator=optional([ge(0), le(MAX_BATCH)]))
-    """How many to use, at most, for each group: by default all of a file's, or 100. Over ten
-    groups share 1,000, with at least 20 each. 0 turns testing off."""
+    """How many to use, at most, for each group: by default all of a file's, or 100. More than
+    ten groups share 1,000, with at least 20 each. 0 turns testing off."""
     every: int | None = attrs.field(default=None, validator=optional(ge(1)))
     """Rollouts between tests, rounded up to a whole batch. By default a tenth of the horizon."""
     search: int | None = attrs.field(default=None, validator=optional([ge(100), le(MAX_BATCH)]))

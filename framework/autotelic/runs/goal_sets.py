@@ -21,7 +21,7 @@ SEED = 0x7E57
 
 _USUAL_COUNT = 100
 _SHARED_COUNT, _LEAST_COUNT = 1_000, 20
-"""Over ten groups share this many goals, so that a test stays cheap. Each gets at least 20."""
+"""More than ten groups share this many goals, so that a test stays cheap. Each gets 20 or more."""
 
 
 @attrs.frozen(eq=False)
