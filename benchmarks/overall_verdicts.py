@@ -50,7 +50,9 @@ def overall_verdicts(card: np.ndarray) -> set[tuple[int, ...]]:
 
 def false_verdicts(studies: int) -> str:
     def cell(shape: str, variants: int, seeds: int, lead: float, copies: bool) -> str:
-        found = map(overall_verdicts, cards(studies, shape, variants, seeds, lead, copies))
+        # Two variants use the whole 5%, so their rate needs more studies to show which side it is.
+        count = studies * (20 if variants == 2 else 1)
+        found = map(overall_verdicts, cards(count, shape, variants, seeds, lead, copies))
         return f"{np.mean([any(a > 0 or not lead for a, _ in pairs) for pairs in found]):.1%}"
 
     def anywhere(shape: str) -> str:
