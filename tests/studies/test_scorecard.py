@@ -69,6 +69,8 @@ def test_a_card_grows_to_what_it_would_have_been_and_keeps_its_runs(tmp_path, co
         *[("Long/arm", 30), ("Long/arm", 60), ("Long/arm", 90)],
     }
 
+    with pytest.raises(autotelic.InputError, match="under environments/NAME/runs/"):
+        autotelic.Run(out)
     kept = stamps(out), (out / "study.json").read_text()
     for settings, message in [
         ({"environment": "arm"}, "study across environments"),

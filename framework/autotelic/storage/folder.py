@@ -75,7 +75,8 @@ class Folder:
         """Return run.json, with its spaces as boxes. A folder with files missing is refused."""
         if not self.has_begun():
             study = (self.path / "study.json").exists()
-            hint = "It holds a study: name one of the folders under runs/." if study else ""
+            runs = "environments/NAME/runs/" if (self.path / "environments").is_dir() else "runs/"
+            hint = f"It holds a study: name one of the folders under {runs}." if study else ""
             raise InputError(f"{self.path} is not a run: it has no run.json. {hint}".strip())
         manifest = read_versioned(self.manifest)
         with reading(self.manifest):
