@@ -91,9 +91,10 @@ def test_a_newton_step_is_the_shortest_that_closes_the_miss():
 
 
 def test_kriging_between_two_points():
-    model = Kriging(np.array([[[0.0], [1.0]]]), np.array([[[1.0], [3.0]]]), np.zeros((1, 2)), 0)
+    points, values = np.array([[[0.0], [1.0]]]), np.array([[[1.0], [3.0]]])
+    model = Kriging(points, values, np.zeros((1, 2, 1)), np.zeros(1))
     values, variances = model(np.array([[[0.0], [0.5], [1.0]]]))
-    assert model.roughness == pytest.approx([2])
+    assert model.roughness[0] == pytest.approx([2])
     assert values.ravel() == pytest.approx([1, 2, 3])
     assert variances.ravel() == pytest.approx([0, 2 * (2 * 0.5**POWER - 0.5), 0], abs=1e-6)
 

@@ -77,6 +77,8 @@ def test_any_old_run_reports_reaches_and_extends_with_what_it_had_learned(other_
             np.testing.assert_array_equal(getattr(before, name), chunk[column])
     old = read_tree(other_run / "state.npz")["explorer"]
     (now,) = explorer.get_state()["groups"]
+    if before.config["inverse"]["use"] == "model":  # Its tests are of a new kind, and made afresh.
+        old["parts"]["inverse"]["own"] = {"tests": None, "seen": 120}
     np.testing.assert_equal({kind: now["parts"][kind] for kind in old["parts"]}, old["parts"])
     np.testing.assert_equal([now["regions"], now["clock"]], [old["regions"], old["clock"]])
     np.testing.assert_array_equal(explorer.view.competences, old["competences"])

@@ -15,6 +15,9 @@ from autotelic.interfaces.views import Limits
 from autotelic.trials.memory import Memory
 from autotelic.trials.table import Table
 
+_SHORTEST_LOG = 40
+"""A fifth of fewer rollouts would test nothing."""
+
 
 class Group:
     """Some dimensions of the outcome, and all that is known of them.
@@ -44,7 +47,7 @@ class Group:
         self.columns = as_index(dimensions)
         self.space, self._table = table.goal_space.select(dimensions), table
         self._members = Growing(dtype=np.int64) if choosy else None
-        self._offered = 0
+        self._offered = self._learned = 0
         memory = Memory(table, dimensions, parts["metric"].number, self._members)
         chosen = memory.goal_space if explores == "goals" else memory.action_space
         regions = None
@@ -123,7 +126,15 @@ class Group:
             scores.extend(later[later[:, 1].argsort()])
 
     def learn(self) -> None:
-        """Show its parts the rollouts that have joined the memory."""
+        """Show its parts the rollouts that have joined the memory.
+
+        Of a log that more than doubles the memory, the forward model first learns four fifths, so
+        that the last fifth tests a model much like the one that will be used.
+        """
+        memory, known = self.view.memory, self._learned
+        self._learned = len(memory)
+        if "forward" in self.parts and len(memory) > max(2 * known, _SHORTEST_LOG):
+            self.parts["forward"].call("fit", memory.earlier(len(memory) * 4 // 5))
         for part in self._listeners:
             part.call("update", self.view)
         if "forward" in self.parts:
@@ -148,6 +159,7 @@ class Group:
             history.truncate(0)
             history.extend(kept)
         kept = finished.rows
+        self._learned = 0
         self.loop.start_over()
         if self.knowledge.regions is not None:
             self.knowledge.regions.forget(times)
@@ -181,6 +193,7 @@ class Group:
             self._members.extend(state["members"])
             self._offered = self._table.successes
         self.admit()
+        self._learned = len(self.view.memory) if "forward" in state["parts"] else 0
         self.loop.set_state(state["attempts"])
         if self.knowledge.regions is not None and state["regions"]:
             self.knowledge.regions.set_state(state["regions"])

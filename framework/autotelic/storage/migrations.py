@@ -37,6 +37,9 @@ def _state_2(state: Tree) -> None:
     state["withdrawn"] = np.empty(0, np.int64)
     if old := state.get("explorer"):
         state["untold"] = {"id": old["pending"]}
+        inverse = old["parts"].get("inverse", {})
+        if isinstance(own := inverse.get("own"), dict) and own.keys() == {"pairs", "seen"}:
+            inverse["own"] = {"tests": None, "seen": own["seen"]}  # `model` tests for more now.
         waiting = old["unfinished"]
         columns = {name: waiting[name] for name in ("best", "start", "latest", "tries")}
         whole = {

@@ -58,13 +58,20 @@ class Memory:
         self._gathered: dict[str, Growing] = {}
         self._by_outcome = Neighbours(self.goal_space)
         self._by_situation: dict[float, tuple[float, Neighbours, Growing]] = {}
-        self._repeats = Growing()
+        self._repeats, self._discrepancies = Growing(), Growing(len(dimensions))
 
     def approximate(self) -> "Memory":
         """Return the same memory, with a `nearest` that may trade a little accuracy for speed."""
         twin = copy.copy(self)
         twin._approximate = True
         return twin
+
+    def earlier(self, length: int) -> "Memory":
+        """Return a memory of its first rows, to train a model that the rest can then test."""
+        members = Growing(dtype=np.int64)
+        members.extend(np.arange(length) if self._members is None else self._members.rows[:length])
+        dimensions = np.arange(self._table.goal_space.dim)[self._columns].tolist()
+        return Memory(self._table, dimensions, self._measure, members)
 
     def __len__(self) -> int:
         return self._table.successes if self._members is None else len(self._members)
@@ -117,13 +124,21 @@ class Memory:
     @property
     def repeats(self) -> Floats:
         """For each action that was tried again in the same context, how far its outcome moved."""
+        if len(new := self.discrepancies[len(self._repeats) :]):
+            self._repeats.extend(np.linalg.norm(new, axis=1))
+        return self._repeats.rows
+
+    @property
+    def discrepancies(self) -> Floats:
+        """The same in each dimension, with its sign: (repeats, k)."""
         table = self._table
-        new = table.repeats.among(table.actions, table.contexts)[len(self._repeats) :]
+        new = table.repeats.among(table.actions, table.contexts)[len(self._discrepancies) :]
         if len(new):  # From the nearer of two earlier tries, so that one glitch shows once.
             outcomes = table.outcomes[new][..., self._columns]
-            gaps = self.goal_space.distance(outcomes[:, 1:], outcomes[:, :1]).min(axis=1)
-            self._repeats.extend(gaps * (gaps > _SAME))
-        return self._repeats.rows
+            moves = self.goal_space.difference(outcomes[:, :1], outcomes[:, 1:])
+            moves = moves[np.arange(len(new)), np.vecdot(moves, moves).argmin(axis=1)]
+            self._discrepancies.extend(moves * (np.abs(moves) > _SAME))
+        return self._discrepancies.rows
 
     @property
     def noise(self) -> float:

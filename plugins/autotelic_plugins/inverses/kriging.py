@@ -24,35 +24,36 @@ class Kriging:
     Args:
         points: (n, m, p)
         values: (n, m, k), at those points.
-        noise: (n, m): the squared noise that each value may hold.
-        least_roughness: Each set measures its own roughness, but takes no less than this.
+        noise: (n, m, k): the variance of the noise in each value.
+        least_roughness: (k,). Each set measures its own roughness, but takes no less than this.
 
     Attributes:
-        roughness: (n,): half the squared change of the values, for each distance ** POWER.
+        roughness: (n, k): half the squared change of the values, for each distance ** POWER.
     """
 
     def __init__(
-        self, points: Floats, values: Floats, noise: Floats, least_roughness: float
+        self, points: Floats, values: Floats, noise: Floats, least_roughness: Floats
     ) -> None:
-        (n, m), self._points = noise.shape, points
+        (n, m, _), self._points = noise.shape, points
         apart = separations(points, points)
         others = np.where(apart > 0, apart, np.inf)
         nearest = np.arange(n)[:, None], others.argmin(axis=2)
-        changes = (((values - values[nearest]) ** 2).sum(axis=2) - noise - noise[nearest]) / 2
-        self.roughness = np.median(changes / others.min(axis=2), axis=1).clip(
-            min(least_roughness, _ROUGHEST) + 1e-30, _ROUGHEST
-        )
-        nuggets = noise / self.roughness[:, None] + 1e-9 * apart.mean(axis=(1, 2))[:, None] + 1e-12
-        system = np.ones((n, m + 1, m + 1))
-        system[:, m, m] = 0
-        system[:, :m, :m] = apart - nuggets.clip(max=1e9)[..., None] * np.eye(m)
+        changes = ((values - values[nearest]) ** 2 - noise - noise[nearest]) / 2
+        own = np.median(changes / others.min(axis=2)[..., None], axis=1)
+        self.roughness = np.maximum(own, least_roughness).clip(1e-30, _ROUGHEST)
+        # Without noise the weights do not depend on the roughness, so one system serves all k.
+        nuggets = noise / self.roughness[:, None] if noise.any() else noise[..., :1]
+        nuggets = (nuggets + 1e-9 * apart.mean(axis=(1, 2), keepdims=True) + 1e-12).mT
+        system = np.ones((*nuggets.shape[:2], m + 1, m + 1))
+        system[..., m, m] = 0
+        system[..., :m, :m] = apart[:, None] - nuggets.clip(max=1e9)[..., None] * np.eye(m)
         self._inverse = np.linalg.inv(system)
-        self._weights = self._inverse[:, :, :m] @ values
+        self._weights = np.vecdot(self._inverse[..., :m], values.mT[:, :, None]).mT
 
     def __call__(self, points: Floats) -> tuple[Floats, Floats]:
-        """Return the values (n, s, k) at points (n, s, p), and their expected squared errors."""
+        """Return the values at points (n, s, p), and their expected squared errors: (n, s, k)."""
         apart = np.concatenate(
             [separations(points, self._points), np.ones((*points.shape[:2], 1))], 2
         )
-        variances = np.vecdot(apart @ self._inverse, apart).clip(0)
+        variances = np.vecdot(apart[:, None] @ self._inverse, apart[:, None]).clip(0).mT
         return apart @ self._weights, self.roughness[:, None] * variances
