@@ -29,6 +29,7 @@ nav:
       - Runs and their folders: runs.md
       - Testing and using groups: evaluation.md
       - Environments: environments.md
+      - Worlds: worlds.md
       - Several goal spaces: groups.md
       - Compare methods: compare.md
       - The scorecard: scorecard.md
