@@ -13,6 +13,9 @@ import autotelic
 
 BATCH = 32
 CELLS = (500, 3_000, 20_000)
+_NOVELTY_CELLS = (3_000, 20_000, 1_000_000)
+"""Finer than the grids, since novelty search often does best when it archives nearly everything."""
+_NOVELTY_NEIGHBOURS = 10
 SETTINGS = {
     "map-elites": [
         {"sigma": sigma, "line": line, "cells": cells}
@@ -22,11 +25,19 @@ SETTINGS = {
         {"sigma": sigma, "ranker": ranker, "cells": cells}
         for sigma, ranker, cells in product((0.02, 0.05, 0.15, 0.4), ("2imp", "2rd"), CELLS)
     ],
+    "novelty-search": [
+        {"sigma": sigma, "ranker": "nov", "emitters": emitters, "cells": cells}
+        for sigma, emitters, cells in product((0.02, 0.05, 0.1, 0.25), (1, 2), _NOVELTY_CELLS)
+    ],
 }
 
 
 class Pyribs:
-    """MAP-Elites with the iso+line operator or, given a ranker, CMA-ME."""
+    """MAP-Elites with the iso+line operator or, given a ranker, CMA-ME or novelty search.
+
+    Novelty search has no grid. It archives an outcome whose mean distance to its neighbours is
+    more than the side of one of the grid's cells.
+    """
 
     def __init__(
         self,
@@ -35,22 +46,20 @@ class Pyribs:
         sigma: float,
         line: float = 0.0,
         ranker: str | None = None,
+        emitters: int = 2,
         *,
         rng: np.random.Generator,
     ) -> None:
         self._ranges, self._cells, self._rng = ranges, cells, rng
-        self._sigma, self._line, self._ranker = sigma, line, ranker
+        self._sigma, self._line, self._ranker, self._emitters = sigma, line, ranker, emitters
         self._scheduler: Any = None
 
     def scheduler(self, space: autotelic.Box) -> Any:
         """Return pyribs' own ask/tell object for a unit box of actions."""
-        from ribs import archives, emitters, schedulers
+        from ribs import emitters, schedulers
 
         seeds = self._rng.integers(2**31, size=3).tolist()
-        bins = [round(self._cells ** (1 / len(self._ranges)))] * len(self._ranges)
-        archive = archives.GridArchive(
-            solution_dim=space.dim, dims=bins, ranges=self._ranges, seed=seeds[0]
-        )
+        archive = self._archive(space.dim, seeds[0])
         if self._ranker:
             chosen = [
                 emitters.EvolutionStrategyEmitter(
@@ -59,10 +68,10 @@ class Pyribs:
                     sigma0=self._sigma,
                     ranker=self._ranker,
                     selection_rule="filter" if self._ranker == "2imp" else "mu",
-                    batch_size=BATCH // 2,
+                    batch_size=BATCH // self._emitters,
                     seed=seed,
                 )
-                for seed in seeds[1:]
+                for seed in seeds[1 : 1 + self._emitters]
             ]
         else:
             free = np.where(space.cycle > 0, np.inf, 0)  # A phase may wrap round.
@@ -78,6 +87,23 @@ class Pyribs:
             )
             chosen = [emitter]
         return schedulers.Scheduler(archive, chosen)
+
+    def _archive(self, solution_dim: int, seed: int) -> Any:
+        from ribs import archives
+
+        k = len(self._ranges)
+        bins = round(self._cells ** (1 / k))
+        if self._ranker != "nov":
+            return archives.GridArchive(
+                solution_dim=solution_dim, dims=[bins] * k, ranges=self._ranges, seed=seed
+            )
+        return archives.ProximityArchive(
+            solution_dim=solution_dim,
+            measure_dim=k,
+            k_neighbors=_NOVELTY_NEIGHBOURS,
+            novelty_threshold=np.ptp(self._ranges, axis=1).prod() ** (1 / k) / bins,
+            seed=seed,
+        )
 
     def select(self, n: int, view: autotelic.View) -> autotelic.Floats:
         self._scheduler = self._scheduler or self.scheduler(view.action_space)

@@ -9,18 +9,7 @@ from matplotlib.figure import Figure
 
 from accuracy.measuring import ABLATED, ABLATION_SEEDS, ABLATIONS, LOOKUP, PAPERS, PYRIBS
 from accuracy.tasks import TASKS
-from pages import DOCS, ROOT, fill, markdown
-
-HEADLINE = (
-    "quadruped-fast",
-    "arm-7",
-    "arm-50",
-    "noisy-arm",
-    "mountain-car",
-    "vocal-tract",
-    "thrower",
-    "maze",
-)
+from pages import DOCS, fill, markdown
 
 
 class Results:
@@ -66,7 +55,7 @@ def headline(results: Results, tasks: list[str]) -> str:
         "Task",
         "`frontier`",
         "Best of the papers' methods",
-        "Best of pyribs",
+        "Best pyribs rival",
         "Ratio to the best rival",
     ]
     return markdown(header, map(row, tasks))
@@ -132,7 +121,7 @@ def draw(results: Results, tasks: list[str], path: Path) -> None:
         lines = {
             "frontier": ("frontier", "#0072b2"),
             "SAGG-RIAC, nearest lookup": ("sagg-riac+nearest", "#009e73"),
-            "pyribs, tuned": (results.best(task, PYRIBS)[0], "#d55e00"),
+            "Best pyribs rival, tuned": (results.best(task, PYRIBS)[0], "#d55e00"),
         }
         for label, (method, colour) in lines.items():
             errors, x = results.values(task, method), results.values(task, method, "rollouts")[0]
@@ -168,7 +157,4 @@ def show(out: Path, *, write_docs: bool) -> None:
     print(*tables.values(), sep="\n\n")
     if write_docs:
         fill(DOCS / "frontier.md", tables)
-        fill(
-            ROOT / "README.md", {"headline": headline(results, [t for t in done if t in HEADLINE])}
-        )
         draw(results, ["quadruped-fast", "arm-50", "noisy-arm"], DOCS / "figures" / "accuracy.svg")
