@@ -114,3 +114,19 @@ def test_uct_comes_back_to_a_neglected_region(plane, explore):
     )
     assert without[[0, 3]].sum() == 0
     assert with_bonus[[0, 3]].min() > 0
+
+
+def test_relative_improvement_is_the_share_of_the_gap_that_was_closed(plane):
+    explorer = plane()
+    explorer.observe([0, 0], [0, 0])
+    goals, outcomes = np.array([[0.1, 0], [1, 0], [0, 0]]), np.array([[0.05, 0]] * 3)
+    measure = autotelic.make("interest", "improvement", relative=True)
+    assert measure.score(goals, outcomes, explorer.view) == pytest.approx([0.5, 0.05, 0])
+
+
+def test_relative_improvement_gathers_goals_within_reach(plane, explore):
+    """A noisy robot reaches a twenty-fifth of the space."""
+    rng = np.random.default_rng(0)
+    explorer = plane(interest={"use": "improvement", "relative": True})
+    goals = explore(explorer, lambda a: a / 5 + rng.normal(0, 1e-3, a.shape), 3_000)
+    assert (goals[-1_000:] < 0.2).all(axis=1).mean() > 0.3

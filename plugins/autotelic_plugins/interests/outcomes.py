@@ -29,9 +29,14 @@ class Improvement(_RecentMean):
     A goal g with outcome y scores max(0, minᵢ ‖g − yᵢ‖ − ‖g − y‖), over the earlier outcomes yᵢ.
     """
 
+    relative: bool = False
+    """Score the share of that gap which was closed. Far goals then score little, so goals gather
+    within reach."""
+
     def score(self, goals: Floats, outcomes: Floats, view: View) -> Floats:
         before = view.memory.nearest(goals)[0][:, 0]
-        return np.maximum(before - view.goal_space.distance(goals, outcomes), 0)
+        gain = np.maximum(before - view.goal_space.distance(goals, outcomes), 0)
+        return gain / np.where(before > 0, before, 1.0) if self.relative else gain
 
 
 @attrs.frozen(kw_only=True)
