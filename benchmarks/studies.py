@@ -22,7 +22,7 @@ from autotelic.studies.ranking import BETTER, UNDECIDED
 from pages import DOCS, fill, markdown
 
 HERE = Path(__file__).parent
-WORLDS = {"tools": 3_000, "dice": 1_500, "workshop": 1_000, "magnet": 2_000}
+WORLDS = {"tools": 3_000, "dice": 1_000, "workshop": 1_000, "magnet": 2_000}
 """The worlds where interest matters, with their budgets on the scorecard."""
 STUDIES = {
     "paper": ("paper", {}),
