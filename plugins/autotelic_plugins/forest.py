@@ -1,6 +1,7 @@
 """Learns where in the action space something happens, such as failure or noise."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from autotelic import Floats
 
@@ -19,13 +20,16 @@ class Forest:
         points: (n, p)
         values: (n, k)
         leaf: The fewest points that are averaged.
+        weights: (n,): how many points each one stands for.
     """
 
-    def __init__(self, points: Floats, values: Floats, leaf: int) -> None:
+    def __init__(
+        self, points: Floats, values: Floats, leaf: int, weights: ArrayLike | None = None
+    ) -> None:
         from sklearn.ensemble import ExtraTreesRegressor  # A second, which most robots are spared.
 
         forest = ExtraTreesRegressor(_TREES, min_samples_leaf=leaf, random_state=0)
-        forest.fit(_single(points), values if values.shape[1] > 1 else values[:, 0])
+        forest.fit(_single(points), values if values.shape[1] > 1 else values[:, 0], weights)
         # Asked directly, since the forest's checks would cost ten times a small batch's work.
         self._trees = [estimator.tree_ for estimator in forest.estimators_]
 

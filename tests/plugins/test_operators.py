@@ -199,11 +199,9 @@ def test_an_outcome_beyond_the_goal_space_is_not_followed():
     assert (autotelic.make("selector", "frontier", neighbours=1).select(9, view).starts < 2).all()
 
 
-def test_the_chance_of_failure_is_a_vote_by_nearness():
+def test_only_the_very_action_has_failed():
     memory = view_of([[0.1, 0], [0.4, 0]], [None, [0, 0]]).memory
     actions, contexts = np.array([[0.2, 0], [0.1, 0]]), np.empty((2, 0))
-    # The weights are 1 / 0.1² and 1 / 0.2².
-    assert failures.chance_of_failure(actions, contexts, memory) == pytest.approx([0.8, 1])
     assert failures.has_failed(actions, contexts, memory).tolist() == [False, True]
 
 

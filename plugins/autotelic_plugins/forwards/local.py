@@ -5,7 +5,7 @@ import numpy as np
 
 from autotelic import Floats, Memory, Prediction
 from autotelic_plugins.blocks import in_blocks
-from autotelic_plugins.failures import chance_of_failure
+from autotelic_plugins.failures import Classifier
 from autotelic_plugins.fields import between
 from autotelic_plugins.regression import slopes
 
@@ -26,6 +26,7 @@ class LocalRegression:
     # Derived from the memory, in a ring where row r has place r % capacity.
     _ring: Floats | None = attrs.field(init=False, default=None)
     _seen: int = attrs.field(init=False, default=0)
+    _failures: Classifier = attrs.field(init=False, factory=Classifier)
 
     def fit(self, memory: Memory) -> None:
         """The memory is the model."""
@@ -48,7 +49,7 @@ class LocalRegression:
         return (anchor + mean + (points[:, None] - centre) @ fitted)[:, 0]
 
     def forecast(self, actions: Floats, contexts: Floats, memory: Memory) -> Prediction:
-        failure = chance_of_failure(actions, contexts, memory)
+        failure = self._failures.chance(actions, contexts, memory)
         return Prediction(self.predict(actions, contexts, memory), failure=failure)
 
     def _catch_up(self, memory: Memory) -> Floats:

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from autotelic import Floats, Memory, Prediction
-from autotelic_plugins.failures import chance_of_failure
+from autotelic_plugins.failures import Classifier
 from autotelic_plugins.fields import between, generator
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ _RESTART_ROUNDS = 4
 """A new start gets up to this many trainings' steps, to catch up."""
 _BULK = 0.9
 """The quantile that measures an outcome's scale. Glitches lie beyond it."""
+_WILD = 30.0
+"""An offset beyond the width of the goal space, and this many times the median, is a glitch."""
 _FLATTEST = 1e-3
 """No scale counts as under this share of the largest, or rounding errors would be learned."""
 _FAR = 10.0
@@ -53,8 +55,8 @@ class Network:
 
     Periodic dimensions enter and leave as cosine and sine. Half of each minibatch comes from the
     latest quarter of the memory, which is where exploration now is. Its variance is its mean
-    squared error on the latest rollouts that it had not yet seen. The chance of failure is a vote
-    among the nearest actions that were tried.
+    squared error on the latest rollouts that it had not yet seen. The chance of failure comes from
+    a forest over the actions that were tried.
     """
 
     width: int = between(64, 1, 4096)
@@ -71,6 +73,7 @@ class Network:
     """The learning rate at the start of each training. It falls to a hundredth of that."""
     rng: np.random.Generator = generator()
     _state: dict[str, Any] = attrs.field(init=False, factory=dict)
+    _failures: Classifier = attrs.field(init=False, factory=Classifier)
 
     def fit(self, memory: Memory) -> None:
         state, trained_on = self._state, self._state.get("trained_on", 0)
@@ -104,7 +107,7 @@ class Network:
             state["weights"] = self._perceptron.initial(self.rng)
             steps += self.steps * min(trained_on, _RESTART_ROUNDS * self.every)
         self._train(memory, -(-int(min(steps + 0.5, _MOST_STEPS)) // _STEPS) or 1)
-        state["trained_on"] = len(memory)
+        state["trained_on"], self._failures = len(memory), Classifier()
 
     def predict(self, actions: Floats, contexts: Floats, memory: Memory) -> Floats:
         if "weights" not in self._state:
@@ -117,7 +120,8 @@ class Network:
     def forecast(self, actions: Floats, contexts: Floats, memory: Memory) -> Prediction:
         outcomes, variance = self.predict(actions, contexts, memory), self._state.get("variance")
         variance = None if variance is None else np.broadcast_to(variance, outcomes.shape)
-        return Prediction(outcomes, variance, chance_of_failure(actions, contexts, memory))
+        failure = self._failures.chance(actions, contexts, memory, self.predict)
+        return Prediction(outcomes, variance, failure)
 
     def linearise(self, actions: Floats, contexts: Floats) -> tuple[Floats, Floats]:
         if "weights" not in self._state:
@@ -130,7 +134,7 @@ class Network:
         return dict(self._state)
 
     def set_state(self, state: Mapping[str, Any]) -> None:
-        self._state = dict(state)
+        self._state, self._failures = dict(state), Classifier()
         if "weights" in state:
             self._state["weights"] = self._perceptron.put(list(state["weights"]))
 
@@ -197,6 +201,8 @@ def _centre_and_scale(outcomes: Floats) -> tuple[Floats, Floats]:
     """Return the median, and a scale that ignores both outliers and rollouts that did nothing."""
     centre = np.median(outcomes, axis=0)
     offsets = np.abs(outcomes - centre).T
+    # A sensor may misread more often than the quantile allows for.
+    offsets *= offsets <= np.maximum(_WILD * np.median(offsets, axis=1, keepdims=True), 1)
     each = np.array([np.quantile(row[row > 0], _BULK) if row.any() else 0.0 for row in offsets])
     # Halfway between one scale for all, as errors are measured, and a scale for each.
     return centre, np.sqrt(np.maximum(each, _FLATTEST * each.max()) * each.max()) + 1e-12

@@ -9,6 +9,7 @@ from autotelic import Attempts, Floats, Ints, Memory, View
 from autotelic_plugins.fields import between, generator
 from autotelic_plugins.steering import natural_scale, newton_step, noise_in, residuals
 from autotelic_plugins.variations import operators, stepping_stones
+from autotelic_plugins.variations.avoiding import avoid_failures
 
 _JITTERS = (0.003, 0.15)
 """The least and the most jitter, in widths of the action: from a touch to a new neighbourhood."""
@@ -37,7 +38,7 @@ class ModelGuided:
     known outcomes, as in Dynamics-Aware Quality-Diversity (Lim et al., 2022), times its chance of
     success, less its distance beyond the goals that are allowed. Sizes of noise and of steps are
     drawn from wide ranges, so that none is tuned to a robot. A rare rollout repeats its start, to
-    measure noise.
+    measure noise. An action that would probably fail gives way to a safer one.
 
     An object that most rollouts leave where it was needs a stepping stone, such as a tool in hand,
     which steering would lose. Most of its rollouts change only what its stone's kin have changed.
@@ -60,6 +61,9 @@ class ModelGuided:
     rng: np.random.Generator = generator()
 
     def vary(self, attempts: Attempts, view: View) -> Floats:
+        return avoid_failures(self._varied(attempts, view), attempts, view, self.rng)
+
+    def _varied(self, attempts: Attempts, view: View) -> Floats:
         memory, n = view.memory, len(attempts.goals)
         if not memory.idle:
             return self._by_model(attempts, view)
