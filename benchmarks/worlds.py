@@ -27,7 +27,10 @@ WEIGHTS = {
     "dice": {0: {"ball": 1}},
     "workshop": {0: {"snake": 99, **{f"lever{i + 1}": 1 for i in range(11)}}},
     "magnet": {0: {"crate": 1}, 1_000: {"iron": 1}},
-    "tools": {0: {"stick1": 1, "stick2": 1, "toy1": 2, "toy2": 2}},
+    "tools": {
+        0: {"stick1": 1, "stick2": 1},
+        1_500: {"stick1": 1, "stick2": 1, "toy1": 4, "toy2": 4},
+    },
 }
 """For each world, and from each time on, the weights of the groups that are worth a goal."""
 FILMED = {
