@@ -32,6 +32,7 @@ STUDIES = {
         HERE / "gathering.toml",
         {"environment": "arm", "selector.environment": "arm"},
     ),
+    "sagg-interest": ("sagg-interest", {}),
     "arm-continuing": ("hervouet", {}),
     "arm": ("hervouet", {"environment": "arm"}),
     **{
@@ -40,15 +41,19 @@ STUDIES = {
     },
 }
 CLAIMS = [
-    ("sagg-random", "actuator-random", ""),
     ("sagg-random", "actuator-riac", ""),
     ("actuator-riac", "actuator-random", ", slightly"),
     ("sagg-riac", "sagg-random", ""),
     ("mcsagg-out", "sagg-riac", ""),
     ("mcsagg-in-out", "sagg-riac", " (p = 0.0055)"),
     ("mcsagg-in-out", "mcsagg-out", " (p = 0.05)"),
+    ("mcsagg-out", "linear-out", " (our control)"),
+    ("mcsagg-in-out", "linear-in-out", " (our control)"),
 ]
-TIMERS = [("mcsagg-out", "linear-out", ""), ("mcsagg-in-out", "linear-in-out", "")]
+GATHERERS = [
+    *("sagg-random", "sagg-riac", "improvement", "relative-improvement", "oracle"),
+    *("sagg-random-fixed", "relative-improvement-fixed", "oracle-fixed"),
+]
 GIF_GOAL = "5,2,0.5"
 
 
@@ -73,31 +78,31 @@ def judged(study: autotelic.Study, measure: str, a: str, b: str, words: Sequence
     return f"{word} ({figures})"
 
 
-def claims(study: autotelic.Study, pairs: Sequence[tuple[str, str, str]]) -> str:
+def claims(study: autotelic.Study) -> str:
     rows = [
         [
             f"`{a}` beats `{b}`{note}",
             *(judged(study, m, a, b, ("holds", "reversed")) for m in ("error", "nearest")),
         ]
-        for a, b, note in pairs
+        for a, b, note in CLAIMS
     ]
     return markdown(["Claim", "Final error", "Under nearest lookup"], rows)
 
 
 def clocks(study: autotelic.Study) -> str:
     def cell(variant: str) -> str:
-        ends = [run.clock[-1] for run in study.finished[variant]]
-        return f"{np.mean(ends):.2f} ({min(ends):.2f} to {max(ends):.2f})"
+        return f"{np.mean([run.clock[-1] for run in study.finished[variant]]):.2f}"
 
     rules = {"default": "Default", "literal": "The paper's, `evidence = 0`"}
     rows = [[label, cell(f"{rule}-arm"), cell(f"{rule}-noise")] for rule, label in rules.items()]
     return markdown(["Rule", "An arm that learns", "An arm that is pure noise"], rows)
 
 
-def in_reach(study: autotelic.Study, variant: str) -> float:
-    """Return the report's share of rollouts that aimed within reach, over the whole run."""
+def in_reach(study: autotelic.Study, variant: str) -> str:
+    """Return the report's share of rollouts that aimed within reach, in the last fifth of a run."""
     with (study.folder / "figures" / "gathering.csv").open(encoding="utf-8") as file:
-        return np.mean([float(r["mean"]) for r in csv.DictReader(file) if r["variant"] == variant])
+        shares = [float(row["mean"]) for row in csv.DictReader(file) if row["variant"] == variant]
+    return f"{np.mean(shares[-len(shares) // 5 :]):.0%}"
 
 
 def gaps_by_difficulty(study: autotelic.Study, variant: str) -> np.ndarray:
@@ -119,23 +124,24 @@ def gaps_by_difficulty(study: autotelic.Study, variant: str) -> np.ndarray:
     return means[order].reshape(2, -1).mean(axis=1)
 
 
-def gathering(quadruped: autotelic.Study, arm: autotelic.Study, suffix: str) -> str:
-    rows, baseline = [], f"sagg-random{suffix}"
-    usual = gaps_by_difficulty(quadruped, baseline)
-    for label in ("sagg-random", "sagg-riac", "improvement", "oracle"):
-        name = label + suffix
-        halves = ", ".join(map(percent, gaps_by_difficulty(quadruped, name) / usual))
-        cells = [[f"{in_reach(s, name):.0%}", against(s, name, baseline)] for s in (quadruped, arm)]
-        rows.append([f"`{label}`", *cells[0], halves * (name != baseline), *cells[1]])
-    header = ["Goals", "Quadruped: in reach", "Error", "Gap: easy, hard", "Arm: in reach", "Error"]
-    return markdown(header, rows)
+def gathering(quadruped: autotelic.Study, arm: autotelic.Study) -> str:
+    rows = []
+    for name in GATHERERS:
+        baseline = "sagg-random-fixed" if name.endswith("-fixed") else "sagg-random"
+        errors = [against(quadruped, name, baseline, measure) for measure in ("error", "nearest")]
+        halves = gaps_by_difficulty(quadruped, name) / gaps_by_difficulty(quadruped, baseline)
+        gaps = "" if name == baseline else ", ".join(map(percent, halves))
+        on_arm = in_reach(arm, name), against(arm, name, baseline)
+        rows.append([f"`{name}`", in_reach(quadruped, name), *errors, gaps, *on_arm])
+    header = ["Variant", "Quadruped: in reach", "Error", "Lookup", "Gap: easy, hard"]
+    return markdown([*header, "Arm: in reach", "Error"], rows)
 
 
-def against(study: autotelic.Study, name: str, baseline: str) -> str:
-    """Return the baseline's final error, or another's change from it: bold if it is a verdict."""
+def against(study: autotelic.Study, name: str, baseline: str, measure: str = "error") -> str:
+    """Return the baseline's mean, or another's change from it, which is bold if it is a verdict."""
     if name == baseline:
-        return number(study.scores[name]["error"].mean())
-    side, figures = change(study, "error", name, baseline)
+        return number(float(study.scores[name][measure].mean()))
+    side, figures = change(study, measure, name, baseline)
     return ("**{}**" if side else "{}").format(figures.partition(",")[0])
 
 
@@ -173,19 +179,15 @@ def main() -> None:
         return
 
     studies = {name: autotelic.Study(options.out / name) for name in STUDIES}
-    paper, gathered = studies["paper"], (studies["gathering"], studies["gathering-arm"])
+    paper = studies["paper"]
     tables = {
-        "claims": claims(paper, CLAIMS),
-        "timers": claims(paper, TIMERS),
+        "claims": claims(paper),
         "clocks": clocks(studies["clocks"]),
-        "gathering": gathering(*gathered, ""),
-        "gathering-fixed": gathering(*gathered, "-fixed"),
+        "gathering": gathering(studies["gathering"], studies["gathering-arm"]),
         "hervouet": proposals({name: studies[name] for name in ("arm-continuing", "arm", *WORLDS)}),
     }
     fill(DOCS / "results.md", tables)
-    for name in ("curves", "outcomes"):
-        drawn = paper.folder / "figures" / f"{name}.svg"
-        shutil.copyfile(drawn, DOCS / "figures" / f"paper-{name}.svg")
+    shutil.copyfile(paper.folder / "figures" / "curves.svg", DOCS / "figures" / "paper-curves.svg")
 
 
 if __name__ == "__main__":
