@@ -34,6 +34,7 @@ benchmarks: setup
 	$(INSTALL) . --group benchmarks
 	$(BIN)/python benchmarks/measure_speed.py
 	$(BIN)/python benchmarks/measure_accuracy.py
+	$(BIN)/python benchmarks/measure_reaching.py
 
 setup: .venv/ready
 	$(INSTALL) ".[all]" --group dev

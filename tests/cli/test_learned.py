@@ -85,7 +85,9 @@ def test_a_goal_out_of_reach_gets_an_action_and_a_warning(cli, arm_run):
 def test_without_a_rollout_or_an_environment_there_is_the_action_alone(cli, arm_run):
     autotelic.Explorer.load(arm_run).save("explorer")
     rows = table(cli("reach", "explorer", "--goal", "0.5,0.5"))
-    assert len(rows.columns) == 2 + 7
+    assert len(rows.columns) == 2 + 7 + 1
+    expected = autotelic.Explorer.load(arm_run).expected_miss([0.5, 0.5])
+    assert rows["miss_bound"][0] == pytest.approx(expected.bound[0])
     assert rows.equals(table(cli("reach", arm_run, "--goal", "0.5,0.5", "--no-rollout")))
 
 

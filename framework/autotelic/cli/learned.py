@@ -52,7 +52,8 @@ def reach(
     """Print the learned action for each goal, and where it leads, as CSV.
 
     To see where it leads, the robot makes one move for each goal. A file may have the
-    columns of only some dimensions, which leaves the others free.
+    columns of only some dimensions, which leaves the others free. The last column,
+    miss_bound, is the error that it expects to stay within nine times in ten.
     """
     from autotelic import Explorer
     from autotelic.runs.goal_sets import GoalSet, widened
@@ -87,6 +88,7 @@ def reach(
         header += [titles("goal", space)[i] for i in given]
         header += titles("action", explorer.action_space)
         header += [*titles("outcome", space), "error", "gap"] if robot else []
+        header += ["miss_bound"]
         gaps = warn_of_gaps(explorer, goals, given)
         if robot and robot.is_real:
             consent.confirm(
@@ -115,12 +117,16 @@ def _reached(
 
     goals, space, done = wanted.goals[:, on], explorer.goal_space.select(on), 0
     if robot is None:
-        yield from rows(wanted.contexts, goals, explorer.reach(goals, wanted.contexts, on=on))
+        bounds = explorer.expected_miss(goals, wanted.contexts, on=on).bound
+        yield from rows(
+            wanted.contexts, goals, explorer.reach(goals, wanted.contexts, on=on), bounds
+        )
         return
     for contexts, actions, outcomes in try_goals(explorer, robot, robot, wanted, on):
         now = slice(done, done := done + len(actions))
         errors = space.distance(goals[now], outcomes[:, on])
-        yield from rows(contexts, goals[now], actions, outcomes, errors, gaps[now])
+        bounds = explorer.expected_miss(goals[now], contexts, on=on).bound
+        yield from rows(contexts, goals[now], actions, outcomes, errors, gaps[now], bounds)
         out.flush()
         robot.stop_if_dead()
 

@@ -14,6 +14,7 @@ from autotelic.errors import InputError
 from autotelic.explorer.groups import Group
 from autotelic.explorer.interrupts import Turn
 from autotelic.explorer.learner import Learner, Setup
+from autotelic.explorer.misses import Miss, expectation, miss_of
 from autotelic.explorer.recipe import KEYS, Recipe, resolve_recipe
 from autotelic.explorer.support import Support, refuse_loose_bounds, usual_spacing
 from autotelic.explorer.view import Window
@@ -189,6 +190,18 @@ class UnsavedExplorer:
                 return np.empty((0, self.action_space.dim))
             with group.parts["inverse"].undisturbed():  # Even if it draws random numbers.
                 return self.action_space.snap(group.view.reach(points, starts))
+
+    def expected_miss(
+        self, goals: ArrayLike, contexts: ArrayLike | None = None, *, on: Naming | None = None
+    ) -> Miss:
+        """Say how far from each goal the action of `reach` will end. It changes nothing."""
+        with self.turn:
+            group, points, _ = self._goals(goals, on)
+            starts = self.learner.table.encode_contexts(self._contexts(contexts, len(points)))
+            if not len(points):
+                return Miss(*np.empty((3, 0)))
+            with group.parts["inverse"].undisturbed():
+                return miss_of(expectation(group, points, starts), points, group.space)
 
     def support(self, goals: ArrayLike, *, on: Naming | None = None) -> Support:
         """Say how far each goal is from anything that was ever reached."""

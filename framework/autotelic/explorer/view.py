@@ -1,6 +1,7 @@
 """The `View` that components get: a window on what an Explorer knows of one goal space."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import attrs
 import numpy as np
@@ -78,16 +79,9 @@ class Window:
         return self._part("forward").array("predict", shape, actions, contexts, self.memory)
 
     def forecast(self, actions: Floats, contexts: Floats) -> Prediction:
-        forward, shape = self._part("forward"), (len(actions), self.goal_space.dim)
+        forward = self._part("forward")
         given = forward.call("forecast", actions, contexts, self.memory)
-        if not isinstance(given, Prediction):
-            raise forward.fault("must return an autotelic.Prediction from forecast()")
-        outcomes, variance, failure = given
-        return Prediction(
-            forward.checked("forecast", shape, outcomes),
-            None if variance is None else forward.checked("forecast", shape, variance),
-            None if failure is None else forward.checked("forecast", shape[:1], failure),
-        )
+        return checked_prediction(forward, "forecast", (len(actions), self.goal_space.dim), given)
 
     def linearise(self, actions: Floats, contexts: Floats) -> tuple[Floats, Floats]:
         (n, d), k, forward = actions.shape, self.goal_space.dim, self._part("forward")
@@ -107,6 +101,18 @@ class Window:
         if kind not in self._knowledge.parts:
             raise _undeclared(kind)
         return self._knowledge.parts[kind]
+
+
+def checked_prediction(part: Hosted, method: str, shape: tuple[int, int], given: Any) -> Prediction:
+    """Return what a part's method returned, if it is a Prediction of outcomes with this shape."""
+    if not isinstance(given, Prediction):
+        raise part.fault(f"must return an autotelic.Prediction from {method}()")
+    outcomes, variance, failure = given
+    return Prediction(
+        part.checked(method, shape, outcomes),
+        None if variance is None else part.checked(method, shape, variance),
+        None if failure is None else part.checked(method, shape[:1], failure),
+    )
 
 
 def _undeclared(kind: str) -> ComponentError:

@@ -77,7 +77,7 @@ KINDS = {
     "metric": Kind(
         "autotelic_metrics", "Metric", "measure noise, and weigh contexts", "MetricExtras"
     ),
-    "inverse": Kind("autotelic_inverse_models", "InverseModel", "goals → actions"),
+    "inverse": Kind("autotelic_inverse_models", "InverseModel", "goals → actions", "InverseExtras"),
     "forward": Kind(
         "autotelic_forward_models", "ForwardModel", "actions → predicted outcomes", "ForwardExtras"
     ),

@@ -66,6 +66,17 @@ class SelectorExtras(Extras):
         """Take note of how its choices turned out: (n, dim), (n,)."""
 
 
+class InverseExtras(Extras):
+    """What an inverse model may define."""
+
+    def expect(self, goals: Floats, contexts: Floats, view: View) -> Prediction | None:
+        """Return what will come of the actions that `reach` gives for these goals, with a variance.
+
+        None leaves it to the host, which judges each action by the past rollouts nearest to it.
+        """
+        return None
+
+
 class ForwardExtras(Extras):
     """What a forward model may define."""
 

@@ -27,6 +27,10 @@ _NOISY_SURPLUS = 6
 """With noise, this many times more rollouts are looked at, as the nearest may be near by luck."""
 _SMOOTH_SHARE = 0.25
 """The quantile of nearby residuals that counts as usual. A cliff may spoil most of the rest."""
+_WINNERS_CURSE = 1.5
+"""The best of many candidates is partly best by luck, so its variance is this much larger."""
+_MASKED = 0.03
+"""With noise, a step keeps at least this share of the model's squared error, whatever tests say."""
 _FEWEST_NEW, _MOST_NEW = 8, 256
 """New rollouts that are held out at once: enough for a median, and few enough to be cheap."""
 _SEARCHED, _MOST_SEARCHED = 1024, 8192
@@ -69,7 +73,7 @@ class ModelInverse:
     steps: int = between(8, 0, 1_000)
     """Gauss–Newton steps. Each may be half as long again as the last."""
     caution: float = between(3.0, 0, 1e9)
-    """The weight of uncertainty. At 0 the model is always believed."""
+    """The weight of uncertainty and of failure. At 0 the model is always believed."""
     _tests: Pairs | None = attrs.field(init=False, default=None)
     _seen: int = attrs.field(init=False, default=0)
 
@@ -130,15 +134,19 @@ class ModelInverse:
         risks = np.sqrt((tried.misses**2 + tried.variances) @ counted + doubts)
         risks[0] += (1 - noise.belief) * (np.sqrt(gaps**2 @ counted) - risks[0])
         risks[1:] += wary * trust.toll
+        # Only the model tells noise from detail, so a poor one needs a clear lead over lookup.
+        risks[0, :, 0] *= 1 - wary * bool(noise) * trust.unexplained / 2
         failure = chance_on_the_way(tried.actions, contexts, memory.contexts[rows], view)
         # A failed trial counts as a miss by the whole diagonal, as it does in a run's tests.
-        risks += np.sqrt(len(counted)) * failure
+        risks += max(self.caution, 1) * np.sqrt(len(counted)) * failure
 
         best = risks.swapaxes(0, 1).reshape(len(goals), -1).argmin(axis=1)
         step, start = np.divmod(best, rows.shape[1])
         each = np.arange(len(goals))
         actions, misses, drifts, slips, variances = (column[step, each, start] for column in tried)
-        variance = np.maximum(drifts, slips) + variances
+        variance = _WINNERS_CURSE * np.maximum(drifts, slips)
+        variance += np.maximum(variances, noise.usual)
+        variance += bool(noise) * _MASKED * noise.model_error * (step > 0)[:, None]
         return actions, goals - misses, variance, failure[step, each, start]
 
     def _neighbourhoods(

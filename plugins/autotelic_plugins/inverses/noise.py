@@ -16,15 +16,15 @@ _SAMPLE = 1024
 """Rollouts that measure a spread, so that this cost does not grow."""
 _QUARTILE = 0.319
 """The lower quartile of |N(0, 1)|. A quartile is unmoved by noise in half of the space."""
+_MEDIAN = 0.674
+"""Its median."""
 _LEAST_MODEL_ERROR = 0.1
 """The share of the squared residuals that is put down to the model, however noisy they are."""
 _CLOSEST_SHARE, _FEWEST_CLOSE = 0.25, 32
 _UNPROVEN = 0.4
 """The most that noise is believed without repeats, since a rugged robot leaves the same log."""
-_WHITE = (0.5, 0.8)
-"""1 − the correlation of close pairs' residuals: from where they may be noise to where they are."""
 _UNEXPLAINED = (0.5, 0.3)
-"""The same for residuals over the outcomes' spread. What no model follows may well be chaos."""
+"""Residuals over the outcomes' spread: from where they may be noise to where they are."""
 _APART = (0.45, 0.3)
 """The same for the close pairs' distance, over that of any two. Far pairs differ on any robot."""
 _FAINT = 0.2
@@ -51,6 +51,7 @@ class Noise:
     Attributes:
         belief: The chance that this is noise at all, rather than detail that would repeat.
         model_error: (k,): the usual squared residual, without noise.
+        usual: (k,): the variance that most rollouts have, or 0 where that depends on the place.
         controlled: (k,): the dimensions that are more than noise.
         spread: The outcomes' median distance from their median, in those.
     """
@@ -86,6 +87,8 @@ class Noise:
         self._zones = None
         if uneven.any():
             self._zones = _Zones(np.where(uneven, _FAINT * _mean_variance(gaps), np.inf), view)
+        zoned = self._zones.found if self._zones else False
+        self.usual: Floats = np.median(gaps**2, axis=0) / (2 * _MEDIAN**2) * np.logical_not(zoned)
 
     def __bool__(self) -> bool:
         return self._shares is not None
@@ -120,8 +123,10 @@ class _Zones:
         self._forest = Forest(points, np.hstack([np.log(squares), squares]), _LEAF)
         logs, means = np.hsplit(self._forest(points), 2)
         quiet, loud = _OVER_GEOMETRIC * np.exp(np.quantile(logs, _ENDS, axis=0))
-        found = loud > np.maximum(faintest, _LOUDER * quiet)
-        self._floor = np.where(found, _LOUDER / 2 * np.quantile(means, _ENDS[0], axis=0), np.inf)
+        self.found = loud > np.maximum(faintest, _LOUDER * quiet)
+        self._floor = np.where(
+            self.found, _LOUDER / 2 * np.quantile(means, _ENDS[0], axis=0), np.inf
+        )
 
     def __call__(self, points: Floats) -> Floats:
         means = self._forest(points)[..., len(self._floor) :]
@@ -144,12 +149,9 @@ def _mixture(squares: Floats) -> Floats:
 
 def _signs_of_noise(close: Pairs, memory: Memory) -> Floats:
     """Say from 0 to 1, for each dimension, whether residuals differ though actions barely do."""
-    cap = np.quantile(np.abs(close.residuals), 0.9, axis=(0, 1))
-    ends = close.residuals.clip(-cap, cap)
-    white = ((ends[:, 0] - ends[:, 1]) ** 2).sum(axis=0) / ((ends**2).sum(axis=(0, 1)) + 1e-60)
     some = slice(None, None, 1 + len(memory) // _SAMPLE)
     any_two = np.sqrt(2 * memory.embed(memory.actions[some], memory.contexts[some]).var(0).sum())
-    return _ramp(white, *_WHITE) * _ramp(np.median(close.distances) / (any_two + 1e-30), *_APART)
+    return close.whiteness * _ramp(np.median(close.distances) / (any_two + 1e-30), *_APART)
 
 
 def _ramp(values: Floats, start: float, end: float) -> Floats:

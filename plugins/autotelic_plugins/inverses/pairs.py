@@ -9,6 +9,10 @@ from autotelic_plugins.steering import residuals
 
 _SAME = 1e-12
 """A squared distance below this is rounding, so the two actions are one."""
+_BULK = 0.9
+"""Residuals are clipped at this quantile, so that a few glitches do not decide."""
+_WHITE = (0.5, 0.8)
+"""1 − the correlation of the two ends: from where they may be unrelated to where they are."""
 
 
 class Pairs(NamedTuple):
@@ -25,6 +29,16 @@ class Pairs(NamedTuple):
     def surprises(self) -> Floats:
         """(p, k): the part of each change that the model did not predict."""
         return self.residuals[:, 0] - self.residuals[:, 1]
+
+    @property
+    def whiteness(self) -> Floats:
+        """(k,), from 0 where the two ends share their residuals to 1 where they are unrelated."""
+        cap = np.quantile(np.abs(self.residuals), _BULK, axis=(0, 1))
+        ends = self.residuals.clip(-cap, cap)
+        unshared = ((ends[:, 0] - ends[:, 1]) ** 2).sum(axis=0) / (
+            (ends**2).sum(axis=(0, 1)) + 1e-60
+        )
+        return np.interp(unshared, _WHITE, (0, 1))
 
     def take(self, index: Bools | Ints | slice) -> "Pairs":
         """Return some of the pairs."""
