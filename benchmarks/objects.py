@@ -15,11 +15,16 @@ import numpy as np
 
 import autotelic
 from autotelic import Floats
+from object_worlds import Croquet, Depot
 from pages import DOCS, fill, markdown
 
 BUDGET, SEEDS, TUNING_SEEDS = 6_000, list(range(10)), [100, 101, 102]
 UNSEEN = Path(__file__).resolve().with_name("object_worlds.py")
-WORLDS = {"tools": ("tools", ("toy1", "toy2"))}
+WORLDS = {
+    "tools": ("tools", ("toy1", "toy2")),
+    "depot": (f"{UNSEEN}:Depot", Depot.hardest),
+    "croquet": (f"{UNSEEN}:Croquet", Croquet.hardest),
+}
 """Each world's environment, and its hardest objects."""
 CHOICES = {
     "random": {"method": "modular-random"},
