@@ -22,6 +22,10 @@ _FAILS = {"succeeded": 0.0, "idle": 0.0, "failed": 1.0}
 """What each kind of trial teaches the forest."""
 _PROBE = 0.1
 """How far along a short step its chance of failure is read, in widths of the action space."""
+_REST_RADIUS, _ROUNDING = 3.0, 1e-6
+"""An outcome within three times the noise of the usual one is at rest."""
+_MOSTLY = 0.5
+"""Below this share of rest, the actions that move an object are no narrow gap."""
 
 Predict = Callable[[Floats, Floats, Memory], Floats]
 
@@ -109,7 +113,29 @@ def chance_on_the_way(paths: Floats, contexts: Floats, origins: Floats, view: Vi
     apart = view.memory.embed(paths, situations) - view.memory.embed(paths[0], origins)
     shares = np.minimum(np.linalg.norm(apart, axis=-1) / _PROBE, 1)
     anyway = _share_of_failed_replays(view.memory)
-    return anyway + (np.maximum(there, further) - anyway).clip(0) * shares
+    failing = anyway + (np.maximum(there, further) - anyway).clip(0) * shares
+    return np.maximum(failing, _chance_of_rest(view.memory) * (lengths[..., 0] > 0))
+
+
+def _chance_of_rest(memory: Memory) -> float:
+    """Return how often an object lay still while the robot aimed elsewhere, if it mostly did.
+
+    Such an object is moved through a narrow gap, such as a grasp, that its model never sees missed.
+    Nothing says how short a step is safe, so every step runs this risk.
+    """
+    if not memory.idle:
+        return 0.0
+    idle, moved = memory.trials("idle", _MOST), memory.trials("succeeded", _MOST)
+    since = max((kind.times[0] for kind in (idle, moved) if len(kind.times) == _MOST), default=0)
+    others = np.concatenate(
+        [k.outcomes[np.isnan(k.goals[:, 0]) & (k.times >= since)] for k in (idle, moved)]
+    )
+    gaps = memory.goal_space.distance(others, np.median(idle.outcomes, axis=0))
+    # If that much noise is all that it ever does, then it is not at rest but noisy.
+    reach = _REST_RADIUS * np.sqrt(memory.noise) + _ROUNDING
+    spread = memory.goal_space.distance(moved.outcomes, np.median(idle.outcomes, axis=0)).max()
+    share = float(np.mean(gaps <= reach)) if len(gaps) and spread > _REST_RADIUS * reach else 0.0
+    return share if share > _MOSTLY else 0.0
 
 
 def _share_of_failed_replays(memory: Memory) -> float:

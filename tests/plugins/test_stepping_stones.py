@@ -64,3 +64,19 @@ def test_it_finds_what_may_change_in_any_order_of_actions(seed, jitter):
             explorer.tell(trials, robot(trials.actions))
         gaps.append(explorer.support(goals, on="toy").gaps.mean())
     assert gaps[0] < min(0.06, gaps[1] / 2)
+
+
+def test_reach_does_not_steer_a_toy_out_of_its_grasp():
+    rng = np.random.default_rng(0)
+
+    def robot(actions):
+        held = (np.abs(actions[:, :2] - 0.5) < 0.01).all(axis=1, keepdims=True)
+        return np.where(held, actions[:, 2:] + 20 * (actions[:, :2] - 0.5), 0)
+
+    grasps = np.hstack([rng.uniform(0.49, 0.51, (300, 2)), rng.random((300, 2))])
+    actions = rng.permutation(np.vstack([grasps, rng.random((900, 4))]))
+    explorer = Explorer(Box([0] * 4, [1] * 4), Box([-1, -1], [2, 2], groups={"toy": [0, 1]}))
+    explorer.observe(actions, robot(actions))
+    goals = rng.uniform(-0.2, 1.2, (200, 2))
+    misses = np.linalg.norm(robot(explorer.reach(goals, on="toy")) - goals, axis=1)
+    assert misses.mean() <= explorer.support(goals, on="toy").gaps.mean() + 1e-6
