@@ -39,6 +39,7 @@ nav:
       - Your own robot: own-robot.md
   - Methods and figures:
       - The default method: frontier.md
+      - Reaching: reaching.md
       - The papers: papers.md
       - Their results: results.md
       - Performance: performance.md
