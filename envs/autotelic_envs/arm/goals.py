@@ -18,7 +18,8 @@ SEED = 0x7E57_60A1_5A12_0001
 def reachable_goals(chain: Chain, goal_range: float) -> Floats:
     """Return goals spread over all that the tip can reach in the goal space: (n, 2)."""
     rng = np.random.default_rng(SEED)
-    tips = np.concatenate([chain.tips(_elbow_postures(chain, rng, n)) for n in _lots(chain)])
+    sizes = _batch_sizes(chain)
+    tips = np.concatenate([chain.tips(_elbow_postures(chain, rng, n)) for n in sizes])
     return _chosen(tips, goal_range, rng)
 
 
@@ -26,7 +27,7 @@ def reachable_goals(chain: Chain, goal_range: float) -> Floats:
 def one_step_goals(chain: Chain, goal_range: float, stride: float) -> tuple[Floats, Floats]:
     """Return such goals, and for each the joint angles from which one action reaches it."""
     rng = np.random.default_rng(SEED)
-    postures = _elbow_postures(chain, rng, max(_lots(chain)))
+    postures = _elbow_postures(chain, rng, max(_batch_sizes(chain)))
     rows = _chosen(np.hstack([chain.tips(postures), postures]), goal_range, rng)
     goals, ends = rows[:, :2], rows[:, 2:]
     starts = rng.uniform(
@@ -36,10 +37,10 @@ def one_step_goals(chain: Chain, goal_range: float, stride: float) -> tuple[Floa
     return goals, starts
 
 
-def _lots(chain: Chain) -> list[int]:
-    """Split the postures into lots that stay small in memory, however many joints there are."""
-    lots = 1 + chain.joints // 512
-    return [POSTURES // lots] * lots
+def _batch_sizes(chain: Chain) -> list[int]:
+    """Split the postures into batches that stay small in memory, however many joints there are."""
+    batches = 1 + chain.joints // 512
+    return [POSTURES // batches] * batches
 
 
 def _elbow_postures(chain: Chain, rng: np.random.Generator, n: int) -> Floats:
