@@ -64,8 +64,9 @@ def learning_curves(series: list[Series], scale: Scale) -> Drawing | None:
     _as_shares(coverage, "test goals with an outcome near")
     caption = (
         "Left: the mean distance from each test goal to where the learned action leads. Middle: "
-        "the same for the action of the nearest known outcome, which judges the collected data "
-        "without the inverse model. Right: the test goals that have a known outcome close by."
+        "the same for the past action whose outcome was nearest to the goal, which judges the "
+        "collected data without the inverse model. Right: the share of test goals that have a "
+        "known outcome close by."
     )
     caption += " Each is a mean over the tested groups." * any(each.space.groups for each in series)
     return Drawing("curves", "Learning curves", caption + bands_note(series), figure, _table(drawn))
@@ -88,8 +89,9 @@ def goals_within_reach(series: list[Series], reachable: dict[Series, Reachable])
     plot(axes, "", bands)
     _as_shares(axes, "rollouts aimed within reach")
     caption = (
-        f"A goal is within reach if, to {NEAR:.1%} of the reachable space's diagonal, a test goal "
-        "or an outcome of any run here lies there."
+        "The share of rollouts whose goal was within reach. A goal counts as within reach if a "
+        "test goal, or an outcome of any run in this report, lies near it: within "
+        f"{NEAR:.1%} of the reachable space's diagonal."
     )
     if len(set(reachable.values())) == 1:
         uniform = series[0].first.goal_space.sample(np.random.default_rng(0), _MOST_GOALS)
@@ -119,7 +121,8 @@ def maturation(series: list[Series]) -> Drawing | None:
     if clock:
         plot(axes[1], "Maturational clock", clock)
         axes[1].set(ylim=(-0.03, 1.03), ylabel="clock (1 is no limits)")
-        caption += " The clock lifts the limits as it runs. " + " ".join(map(_lifted, limited))
+        caption += " As the clock goes from 0 to 1, it lifts the limits on goals or actions. "
+        caption += " ".join(map(_lifted, limited))
     title = "Competence and the maturational clock" if clock else "Competence"
     table = _table({"competence": competence, "clock": clock})
     return Drawing("competence", title, caption + bands_note(series), figure, table)

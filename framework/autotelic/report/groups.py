@@ -105,9 +105,9 @@ def development(histories: Histories, scale: Scale) -> Drawing | None:
             place: Any = {"xycoords": "axes fraction", "textcoords": "offset points"}
             row[0].annotate(name, (0, 1), (-40, 22), **place, size=11, weight="bold")
     sentences = {
-        "share": "The share is that of the rollouts that aimed at a goal.",
-        "interest": "Interest is the measure’s score for the group at each test.",
-        "error": "The error is the mean miss on the group’s own test goals.",
+        "share": "A group’s share is the fraction of goal-directed rollouts that aimed at it.",
+        "interest": "Interest is the score that the interest measure gave a group at each test.",
+        "error": "A group’s error is its mean miss on its own test goals.",
     }
     caption = " ".join(sentences[key] for key in shown)
     if any(name in found.get("error", ()) for found in bands.values() for name in others):
@@ -159,7 +159,7 @@ def every_group(histories: Histories) -> Drawing | None:
         panel.remove()
     bar = canvas.add_scale(figure, ScalarMappable(norm, DENSITY), "share of goals")
     bar.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    caption = "Each group’s share of goals over time. White is none."
+    caption = "Each group’s share of goals over time. White means that it got none."
     if len(kept) < len(histories.ranked):
         caption += f" It shows {len(kept)} of them, and groups.csv has all."
     return Drawing("shares", "Every group", caption, figure)

@@ -47,8 +47,8 @@ def outcome_maps(series: list[Series], reachable: dict[Series, Reachable]) -> Dr
     if (figure := _histograms(series, "outcomes", bounds, reachable)) is None:
         return None
     caption = (
-        "The orange line goes round the test goals and all that any run here reached: an estimate "
-        "of the reachable space, from below."
+        "The orange line estimates the reachable space. It goes round the test goals and all that "
+        "any run in this report reached, so the true space may be larger."
     )
     return Drawing("outcomes", "Where outcomes lie", caption + _pooled(series), figure)
 
@@ -58,7 +58,7 @@ def goal_maps(series: list[Series], reachable: dict[Series, Reachable]) -> Drawi
     figure = _histograms(series, "goals", lambda each: whole(each.space), reachable)
     if figure is None:
         return None
-    caption = "The whole goal space, with the same outline of what can be reached."
+    caption = "The whole goal space. The orange line is the estimate of the reachable space."
     return Drawing("goals", "Where goals were chosen", caption + _pooled(series), figure)
 
 

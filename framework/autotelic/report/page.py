@@ -147,8 +147,8 @@ def _study_facts(study: Study) -> dict[str, Any]:
     ]
     if crowded:
         caveats.append(
-            f"The figures show the first {MOST_DRAWN} variants of the ranking, and the tests those "
-            "against the first. figures/comparisons.csv has every pair."
+            f"The figures show the first {MOST_DRAWN} variants of the ranking, and the tables of "
+            "pairs only the comparisons with the best. figures/comparisons.csv has every pair."
         )
     done = [runs[0] for runs in study.finished.values() if runs]
     still = {_standing_still(run, study.scale) for run in done}
@@ -195,7 +195,7 @@ def _run_facts(series: Series) -> dict[str, Any]:
                 * (len(last.groups) > 1)
             )
         if scale.error != "error":
-            subtitle += f" Unscaled, the error is {number(last.error)}."
+            subtitle += f" In the robot’s own units, the error is {number(last.error)}."
     if run.summary.get("recent_gap") is not None:
         facts["Recent gap"] = number(run.summary["recent_gap"])
         facts["Spread"] = number(run.summary["spread"])

@@ -138,10 +138,10 @@ def _caption(series: list[Series], *, close_up: bool) -> str:
         "Brighter regions are more interesting at that moment.": True,
         "Each group has its own scale.": any(each.group for each in series),
         "On the right is a close-up of the reachable space.": close_up,
-        "The goal space is sliced through the origin.": any(
+        "The goal space has over two dimensions, so this is a slice through the origin.": any(
             each.first.explores == "goals" and each.space.dim > 2 for each in series
         ),
-        "Regions of actions are sliced through the middle of the action space.": any(
+        "Regions of actions are shown in a slice through the middle of the action space.": any(
             run.explores == "actions" and run.action_space.dim > 2 for run in runs
         ),
         "Each variant shows its first seed.": any(len(each.runs) > 1 for each in series),

@@ -52,8 +52,8 @@ def _facts(card: Scorecard) -> dict[str, Any]:
     ]
     if crowded:
         caveats.append(
-            f"The figure shows the first {MOST_DRAWN} variants, and the tests those against the "
-            "first. figures/comparisons.csv has every pair."
+            f"The figure shows the first {MOST_DRAWN} variants, and the table of pairs only the "
+            "comparisons with the best. figures/comparisons.csv has every pair."
         )
     key, names = variant_names(card) if card.ranking else ("", [])
     return {

@@ -45,10 +45,11 @@ def print_card(card: Scorecard) -> None:
         console.print(grid)
         console.out()
     console.out("Each cell is the mean final error, and its rank in that environment.")
-    console.out("Overall: the geometric mean of error ÷ the median variant's, and the mean rank.")
-    console.out("* is worse than the first of its column, by a test at 5% for each column.")
+    console.out("Overall is the error as a multiple of the median variant's, and the rank,")
+    console.out("each averaged over the environments (the multiple by its geometric mean).")
+    console.out("* marks a verdict of worse than the best in its column (at 5% for each column).")
     if any(entry.failed for column in found for entry in column.entries):
-        console.out("! has failed runs or tests, which score the worst error.")
+        console.out("! marks failed runs or tests, which score the worst error.")
     console.out()
 
 
