@@ -465,7 +465,7 @@ class Changing(Grouped):
         return self.gain * actions
 
 
-@caught_by("check_time", "came to 0 from")
+@caught_by("check_time", "took from 100,000,000 to 0")
 class NeverHeals(Changing):
     gain = 1
 

@@ -21,17 +21,24 @@ if TYPE_CHECKING:
 context_option = click.option(
     "--context", metavar="A,B,…", help="The state to start from, for a robot that has contexts."
 )
+goal_option = click.option(
+    "--goal",
+    "typed",
+    multiple=True,
+    metavar="U,V,…",
+    help="A goal in the robot's units, as in 3,1,0. May be repeated.",
+)
 on_option = click.option(
     "--on",
     metavar="GROUP|U,V",
-    help="The group or the dimensions that goals give. The others are left free.",
+    help="Aim only at this group or these dimensions, as in --on x,y. The others are left free.",
 )
 
 
 @click.command()
 @options.folder
 @click.argument("file", metavar="[GOALS.csv]", required=False, type=click.Path(path_type=Path))
-@click.option("--goal", "typed", multiple=True, metavar="U,V,…", help="A goal. May be repeated.")
+@goal_option
 @on_option
 @context_option
 @click.option("--no-rollout", is_flag=True, help="Give the actions without trying them.")
@@ -53,7 +60,7 @@ def reach(
 
     To see where it leads, the robot makes one move for each goal. A file may have the
     columns of only some dimensions, which leaves the others free. The last column,
-    miss_bound, is the error that it expects to stay within nine times in ten.
+    miss_bound, is the distance within which the robot is expected to end, nine times in ten.
     """
     from autotelic import Explorer
     from autotelic.runs.goal_sets import GoalSet, widened

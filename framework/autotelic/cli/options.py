@@ -47,10 +47,11 @@ trust = click.option(
     multiple=True,
     metavar="FILE",
     callback=_parse_trust,
-    help="Run this file or module where the folder names it. Otherwise only plugins are run.",
+    help="Allow this file or module to run, if the folder names it as a component. "
+    "Without this, only installed plugins are run.",
 )
 accept_changes = click.option(
     "--accept-changes",
     is_flag=True,
-    help="Go on although your code has changed. The report says where it did.",
+    help="Resume although your code has changed. The report then says which files, and when.",
 )

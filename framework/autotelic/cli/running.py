@@ -118,8 +118,9 @@ def _exploration_lines(run: "Run") -> list[str]:
     summary, lines = run.summary, []
     if "recent_gap" in summary:
         lines.append(
-            f"Its latest outcomes lie {summary['recent_gap']:.3g} from the nearest earlier ones "
-            f"(recent gap), and its outcomes {summary['spread']:.3g} from their mean (spread)."
+            f"The latest outcomes lie {summary['recent_gap']:.3g} from the nearest earlier ones "
+            f"(recent gap). All outcomes lie about {summary['spread']:.3g} from their mean "
+            "(spread)."
         )
     if run.is_real:
         lines.append(

@@ -26,7 +26,7 @@ def report(folder: Path) -> None:
 
 @click.command()
 @options.folder
-@click.option("--goal", "typed", multiple=True, metavar="U,V,…", help="A goal. May be repeated.")
+@learned.goal_option
 @learned.on_option
 @click.option(
     "--out",
@@ -51,8 +51,8 @@ def replay(
 ) -> None:
     """Film the robot going for each goal in turn, as a GIF. It needs no display.
 
-    Without --goal it shows three that lie far apart, or one for a real robot. Without --on as well,
-    those are for the group that is hardest to move.
+    Without --goal it picks three goals that lie far apart, or one for a real robot. If the run has
+    groups and --on is missing too, they are goals for the group that was hardest to move.
     """
     from autotelic import Explorer
     from autotelic.report.animation import film, write_gif

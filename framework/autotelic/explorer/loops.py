@@ -121,7 +121,9 @@ class GoalLoop:
 
         competences = results.scored(partial(self._competences, results))
         if np.count_nonzero(competences > 0):
-            raise judge.fault("returned a value above 0, which is the most for a goal reached")
+            raise judge.fault(
+                "returned a value above 0, but 0 is the best competence: the goal was reached"
+            )
         if self._knowledge.scores is not None:
             best = results.attempts["score"]
             np.fmax(best, results.scored(score), out=best)

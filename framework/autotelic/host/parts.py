@@ -133,7 +133,8 @@ def load_entry(entry: Entry) -> Any:
     if entry.kind != "method" and not _is_factory(target, entry.kind):
         raise InputError(
             f'{entry.distribution} offers {target!r:.60} as the {entry.kind} "{entry.name}", which '
-            "all runs would share. Its hook must give the class: Component(name, Class)."
+            "is one object that all runs would share. Its hook must give the class: "
+            "Component(name, Class)."
         )
     return target
 

@@ -210,7 +210,7 @@ def _from_file(config: RunConfig, file: str, robot: Robot) -> dict[str, GoalSet]
 def _needs_contexts(robot: Robot) -> InputError:
     return InputError(
         f"To test from given contexts, the {robot.part} needs set_contexts(contexts), "
-        "and test_contexts one row for each test goal."
+        "and its test_contexts must have one row for each test goal."
     )
 
 

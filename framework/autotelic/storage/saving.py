@@ -212,5 +212,5 @@ def _other_rollouts(folder: Folder, table: Table) -> str | None:
     withdrawn = rollouts.changeable(table)["withdrawn"]
     theirs, ahead = {*folder.withdrawn()}, table.time > folder.committed()
     if theirs - {*withdrawn} and (ahead or {*withdrawn} - theirs):
-        return "it has withdrawn rollouts that this Explorer still believes"
+        return "it has withdrawn rollouts that this Explorer has not withdrawn"
     return None

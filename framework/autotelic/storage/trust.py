@@ -28,7 +28,7 @@ def trusted_spec(
     for text in filter(_names_code, _texts(options)):
         where = f'{folder.manifest} names "{text}" in the options of its {kind}'
         if _vouched(text, trusted, where) != text:
-            raise InputError(f"{where}, but the file that you trust lies elsewhere.")
+            raise InputError(f"{where}, but the file that you trust is at another path.")
     return {"use": use, **options}
 
 
@@ -44,7 +44,7 @@ def _vouched(name: str, trusted: list[str], where: str) -> str:
                 return name
             if source.endswith(".py") and Path(own).name == re.split(r"[/\\]", source)[-1]:
                 return f"{own}:{attribute}"
-    here = " (with the path that it has here)" if source.endswith(".py") else ""
+    here = " (giving its path on this machine)" if source.endswith(".py") else ""
     raise InputError(
         f"{where}, and that is not an installed plugin. To run that code, add --trust {needed}"
         f'{here}, or in Python trust=["{needed}"].'

@@ -100,7 +100,7 @@ def run_on_cluster(
             try:
                 files, failure = future.result()
             except KilledWorker:
-                failure = "Each Dask worker that took it died."
+                failure = "Each Dask worker that took this run died."
             except Exception as error:
                 if future.cancelled():
                     raise AutotelicError(
@@ -108,7 +108,7 @@ def run_on_cluster(
                         "and the same command goes on from there."
                     ) from error
                 failure = (
-                    f"The Dask worker could not begin it: {describe(error)}. "
+                    f"The Dask worker could not begin this run: {describe(error)}. "
                     "Is autotelic installed there?"
                 )
             future.release()

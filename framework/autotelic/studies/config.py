@@ -83,7 +83,9 @@ def resolve_study(
     _check_size(len(listed) * math.prod(map(len, axes)), len(seeds))
     for key in dotted({key: settings[key] for key in settings if head(key) in shared}):
         if any(axis[0].key == key for axis in axes) or all(key in own for own in listed.values()):
-            raise InputError(f'Setting "{key}" would change nothing: every variant has its own.')
+            raise InputError(
+                f'Setting "{key}" would change nothing: every variant has its own value for it.'
+            )
 
     variants: dict[str, Variant] = {}
     unused = []

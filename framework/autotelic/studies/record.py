@@ -182,14 +182,20 @@ class Study:
                     f'Each run of "{name}" had a pilot of {pilot:,} rollouts, outside its budget.'
                 )
         if self.ranking and (counted := len(self.counted_seeds)) < len(self.seeds):
-            caveats.append(f"So far the ranking counts the first {counted} of the seeds.")
+            caveats.append(
+                f"So far the ranking counts the first {counted} of the seeds, which every variant "
+                "has finished."
+            )
         if any(standing.failed_runs or standing.failed_tests for standing in self.ranking):
             worst = self.failure_error
             caveats.append(
                 f"A failed run or test scores an error of {worst:.3g}, which no success exceeds."
             )
         if len(set(self._budgets.values())) > 1:
-            caveats.append("The variants have different budgets. Each final error is at its own.")
+            caveats.append(
+                "The variants have different budgets, so their final errors come after different "
+                "numbers of rollouts."
+            )
         if mixed := [name for name, seen in self.versions.items() if len(seen) > 1]:
             caveats.append(f"The runs were made with different versions of {', '.join(mixed)}.")
         return caveats

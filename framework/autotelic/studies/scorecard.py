@@ -192,10 +192,10 @@ class Scorecard:
         ]
         for name, study in self.studies.items():
             if name not in self._ranked:
-                caveats.append(f'"{name}" has no errors to rank, so the card leaves it out.')
+                caveats.append(f'"{name}" has no results to rank, so the card leaves it out.')
             elif lacking := [f'"{each}"' for each in study.configs if each not in study.scores]:
                 caveats.append(
-                    f'The card leaves out {", ".join(lacking)}, for lack of errors in "{name}".'
+                    f'The card leaves out {", ".join(lacking)}, for lack of results in "{name}".'
                 )
         if any(study.counted_seeds != self.counted_seeds for study in self._ranked.values()):
             caveats.append(f"So far the card counts {len(self.counted_seeds)} of the seeds.")

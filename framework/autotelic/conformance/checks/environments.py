@@ -150,7 +150,10 @@ def check_time(subject: Subject) -> None:
                     robot.set_time(time)
                 actions = robot.action_space.sample(np.random.default_rng(0), _TIMED_ROWS)
                 outcomes.append(outcomes_of(robot, actions))
-        who = f"One that came to {times[-1]:,} from {times[0]:,}, and one that began there,"
+        who = (
+            f"An environment that set_time() took from {times[0]:,} to {times[-1]:,}, "
+            "and one that was given only the last time,"
+        )
         _require_alike(robot, outcomes[0], outcomes[1], who)
 
 
@@ -184,7 +187,10 @@ def check_batch_equals_singles(subject: Subject) -> None:
         if misses.any() and (noise := _noise(robot, contexts)):
             # The middle row, because a rare slip may strike one row and none of the repeats.
             misses = np.maximum(np.sort(misses)[[len(misses) // 2]] - 3 * noise, 0)
-    require(not misses.any(), f"They were {misses.max():.3g} further apart than that allows.")
+    require(
+        not misses.any(),
+        f"The outcomes were {misses.max():.3g} further apart than tolerance and noise allow.",
+    )
 
 
 def check_contexts(subject: Subject) -> None:

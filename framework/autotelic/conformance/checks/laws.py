@@ -217,7 +217,10 @@ def check_learns(subject: Subject) -> None:
     else:
         answers = rig.explorer.view.predict(PLAIN.action_space.to_unit(actions), actions[:, :0])
     error, idle = (np.linalg.norm(outcomes - y, axis=1).mean() for y in (answers, outcomes.mean(0)))
-    require(error < 0.8 * idle, f"Its error is {error:.2g}, and that of the mean {idle:.2g}.")
+    require(
+        error < 0.8 * idle,
+        f"Its error is {error:.2g}, and that of the mean outcome, as a constant guess, {idle:.2g}.",
+    )
 
 
 def check_jacobians(subject: Subject) -> None:
@@ -232,7 +235,7 @@ def check_jacobians(subject: Subject) -> None:
     actions, contexts = 0.2 + 0.6 * view.action_space.sample(rng, 16), np.empty((16, 0))
     outcomes, jacobians = view.linearise(actions, contexts)
     gap = np.abs(outcomes - view.predict(actions, contexts)).max()
-    require(gap < 1e-3, f"Their outcomes differ by {gap:.2g}.")
+    require(gap < 1e-3, f"The outcomes of linearise() and predict() differ by {gap:.2g}.")
     # A long step, because the predictions of a local model jump as its neighbours change.
     step = 0.05 * rng.choice([-1.0, 1.0], actions.shape)
     moved = (view.predict(actions + step, contexts) - view.predict(actions - step, contexts)) / 2

@@ -59,7 +59,10 @@ def check_resume(subject: Subject) -> None:
         with during(rig.world.name), tempfile.TemporaryDirectory() as folder:
             for share in (0, 0.3, 0.7):
                 rig.play(share).reload(Path(folder, str(share)))
-            require(rig.play().agrees_with(whole), "The loaded Explorer went another way.")
+            require(
+                rig.play().agrees_with(whole),
+                "The loaded Explorer went another way than one that was never saved.",
+            )
 
 
 def check_queries_change_nothing(subject: Subject) -> None:
@@ -75,7 +78,10 @@ def check_queries_change_nothing(subject: Subject) -> None:
         ask, known = (view.predict, memory.actions) if forward else (view.reach, memory.outcomes)
         first, second = (ask(1 - known[:8], memory.contexts[:8]) for _ in range(2))
         require(np.array_equal(first, second), "One question, asked twice, got two answers.")
-    require(asked.play().agrees_with(quiet), "An Explorer that was questioned went another way.")
+    require(
+        asked.play().agrees_with(quiet),
+        "An Explorer that was questioned then explored unlike one that was not.",
+    )
 
 
 def _play(subject: Subject, worlds: Iterable[World]) -> list[Rig]:

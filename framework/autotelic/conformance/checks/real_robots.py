@@ -23,5 +23,6 @@ SIMULATORS_ONLY = (
 PLAN = (
     f"up to {sum(MOST_MOVES.values())} moves, one at a time: one with every action at its lower "
     "bound, one with every action at its upper bound, one nearest to zero, and the rest anywhere "
-    "between the bounds. If it has set_contexts(), that puts it back where it began one of them"
+    "between the bounds. If it has set_contexts(), that is also used to put the robot back "
+    "where one of those moves began"
 )
