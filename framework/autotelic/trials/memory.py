@@ -53,6 +53,7 @@ class Memory:
         self.goal_space = table.goal_space.unit.select(dimensions)
         self.context_space = table.context_space and table.context_space.unit
         self._columns = as_index(dimensions)
+        self._is_whole = members is None and [*dimensions] == [*range(table.goal_space.dim)]
         self._approximate = False
         # The rest are indexes, which catch up with the table when they are used.
         self._gathered: dict[str, Growing] = {}
@@ -179,6 +180,8 @@ class Memory:
 
     def _own(self, name: str, whole: Floats, columns: slice | Ints = slice(None)) -> Floats:
         """Return its part of one of the table's arrays: a view if it can, or else a kept copy."""
+        if self._is_whole:
+            return whole
         members = None if self._members is None else self._members.rows
         unbroken = members is None or not len(members) or members[-1] < len(members)
         if unbroken and isinstance(columns, slice):
