@@ -1,12 +1,13 @@
 """Measure the default on worlds of objects, and rewrite the tables of docs/groups.md.
 
-    python benchmarks/objects.py [rivals] [distractors] [cost] [--jobs 2]
+    python benchmarks/objects.py [rivals] [distractors] [cost] [figure] [--jobs 2]
 
 Studies are kept in --out and resumed from there. After a change to an algorithm, delete it first.
 """
 
 import argparse
 import itertools
+import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -116,12 +117,21 @@ def seconds_for(groups: int, learnable: int) -> float:
     return (time.process_time() - start) / TIMED_ROLLOUTS
 
 
+def figure(out: Path, jobs: int) -> str:
+    """Draw the order in which the default turns to the objects of `tools`."""
+    config = {"environment": "tools", "budget": BUDGET, "seeds": SEEDS[:5]}
+    config |= {"evaluation": {"every": BUDGET // 15}, "variants": {"frontier": {}}}
+    autotelic.compare(config, out / "figure", jobs=jobs)
+    shutil.copy(out / "figure" / "figures" / "groups.svg", DOCS / "figures" / "groups.svg")
+    return "![Each group's share of goals, interest and error over time](figures/groups.svg)"
+
+
 def mean_of(values: Floats) -> str:
     return f"{values.mean():.3f} ± {values.std(ddof=1) / np.sqrt(len(values)):.3f}"
 
 
 def main() -> None:
-    tables = {each.__name__: each for each in (rivals, distractors, cost)}
+    tables = {each.__name__: each for each in (rivals, distractors, cost, figure)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help="By default, all of them.")
     parser.add_argument("--out", type=Path, default=Path("out/objects"))
